@@ -1,5 +1,7 @@
 package interval
 
+import "math"
+
 // Neg returns −x.
 func (x Interval) Neg() Interval { return Interval{negate(x.Hi), negate(x.Lo)} }
 
@@ -22,28 +24,30 @@ func (x Interval) Scale(c float64) Interval { return Point(c).Mul(x) }
 
 // Mul encloses x·y. Zero times an unbounded interval is zero.
 func (x Interval) Mul(y Interval) Interval {
-	if x.Lo < 0 && x.Hi > 0 {
-		if y.Lo < 0 && y.Hi > 0 {
+	if x.crossesZero() {
+		if y.crossesZero() {
 			return products(x.Lo, y.Hi, x.Lo, y.Lo).Hull(products(x.Hi, y.Lo, x.Hi, y.Hi))
 		}
 		x, y = y, x
 	}
-	if x.Lo < 0 {
-		x, y = Interval{-x.Hi, -x.Lo}, Interval{-y.Hi, -y.Lo}
-	}
-	// Now x ≥ 0, and the sign of each end of y picks its partner.
-	forLo, forHi := x.Lo, x.Hi
-	if y.Lo < 0 {
-		forLo = x.Hi
-	}
-	if y.Hi < 0 {
-		forHi = x.Lo
-	}
-	return products(forLo, y.Lo, forHi, y.Hi)
+	// The sign of x picks the end of y for each bound, and the sign of that end
+	// picks the end of x. Indexing avoids branches, which would mispredict.
+	xs, ys := [2]float64{x.Lo, x.Hi}, [2]float64{y.Lo, y.Hi}
+	forLo, forHi := ys[bit(x.Lo < 0)], ys[bit(x.Lo >= 0)]
+	return products(xs[bit(forLo < 0)], forLo, xs[bit(forHi >= 0)], forHi)
 }
 
-// products encloses [a·b, c·d].
-func products(a, b, c, d float64) Interval { return Interval{MulDown(a, b), MulUp(c, d)} }
+func (x Interval) crossesZero() bool { return bit(x.Lo < 0)&bit(x.Hi > 0) != 0 }
+
+// products encloses [a·b, c·d]. Its usual case avoids the calls, as MulUp is
+// too large to be inlined.
+func products(a, b, c, d float64) Interval {
+	negLo, hi := float64(-a*b), float64(c*d)
+	if math.Abs(negLo) >= underflowRisk && math.Abs(hi) >= underflowRisk {
+		return Interval{-roundProductUp(-a, b, negLo), roundProductUp(c, d, hi)}
+	}
+	return Interval{MulDown(a, b), MulUp(c, d)}
+}
 
 // Sqr encloses x², which unlike x.Mul(x) is never negative.
 func (x Interval) Sqr() Interval {
@@ -74,7 +78,7 @@ func (x Interval) Div(y Interval) Interval {
 // Recip encloses 1/x, with the rules of Div at zero.
 func (x Interval) Recip() Interval { return Point(1).Div(x) }
 
-// PowInt encloses xⁿ, where x⁰ is 1. Each factor adds up to two ulps to an end.
+// PowInt encloses xⁿ, where x⁰ is 1. Rounding grows in proportion to |n|.
 func (x Interval) PowInt(n int) Interval {
 	if n >= 0 {
 		return x.powUint(uint(n))
@@ -95,7 +99,7 @@ func (x Interval) powUint(n uint) Interval {
 		return x
 	case n%2 == 0:
 		return x.powUint(n / 2).Sqr()
-	case x.Lo < 0 && x.Hi > 0:
+	case x.crossesZero():
 		return Interval{x.Lo, 0}.powUint(n).Hull(Interval{0, x.Hi}.powUint(n))
 	}
 	return x.powUint(n - 1).Mul(x)

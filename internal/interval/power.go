@@ -9,7 +9,8 @@ func Sqrt(x Interval) Interval { return increasing(sqrtAt, x.clamp(0, inf)) }
 func Cbrt(x Interval) Interval { return increasingOdd(cbrtAt, x) }
 
 // Pow encloses base^exponent, with negative points of base taken as zero.
-// 0⁰ is 1, and a negative power of zero is beyond every float.
+// 0⁰ is 1, and a negative power of zero is beyond every float. An exponent in
+// the hundreds or more can widen the result to about 100 ulps on each side.
 func Pow(base, exponent Interval) Interval {
 	// The power is monotonic in each argument, so its extremes are at corners.
 	base = base.clamp(0, inf)
@@ -61,10 +62,11 @@ func powAt(v, p float64) Interval {
 	if v == 1 || p == 0 {
 		return Point(1)
 	}
-	// Outside these bounds p·log v is beyond ±2¹¹, where exp leaves the floats.
+	aboveOne := (v > 1) == (p > 0)
+	// In these cases p·log v is beyond ±2¹¹, where exp leaves the floats.
 	if v == 0 || v == inf || math.Abs(p) > 0x1p64 {
 		switch {
-		case (v > 1) == (p > 0):
+		case aboveOne:
 			return overflow
 		case v == 0:
 			return Point(0)
@@ -74,7 +76,11 @@ func powAt(v, p float64) Interval {
 	if power := algebraicPow(v, p); power.IsPoint() {
 		return power
 	}
-	return scaledExp(logSplit(v).scale(p).rebalanced(), 0)
+	power := scaledExp(logSplit(v).scale(p).rebalanced(), 0)
+	if aboveOne {
+		return power.clamp(1, inf)
+	}
+	return power.clamp(0, 1)
 }
 
 // algebraicPow finds the powers that are exact, such as 3² and 4^1.5. It gives

@@ -30,13 +30,16 @@ func sumUp(a, b float64) float64 {
 func MulUp(a, b float64) float64 {
 	p := float64(a * b)
 	if math.Abs(p) >= underflowRisk {
-		return stepUp(p, bit(math.FMA(a, b, -p) > 0))
+		return roundProductUp(a, b, p)
 	}
 	return tinyMulUp(a, b)
 }
 
 // MulDown returns a·b rounded down. Zero times infinity is zero.
 func MulDown(a, b float64) float64 { return negate(MulUp(-a, b)) }
+
+// roundProductUp corrects p, the float nearest to a·b, if |p| ≥ underflowRisk.
+func roundProductUp(a, b, p float64) float64 { return stepUp(p, bit(math.FMA(a, b, -p) > 0)) }
 
 // tinyMulUp finds the rounding error's sign at a scale where it cannot underflow.
 func tinyMulUp(a, b float64) float64 {

@@ -92,7 +92,13 @@ func (a angle) sin(phase uint64) split {
 	return y
 }
 
-func (a angle) tan() Interval { return a.sin(0).div(a.sin(1).rebalanced()).enclosure() }
+func (a angle) tan() Interval {
+	// tan r lies between r and r + r³. A quotient could lose a subnormal's sign.
+	if r := a.rest.enclosure(); a.quarters%2 == 0 && r.Mag() < 0x1p-30 {
+		return a.rest.plus(r.Mul(Interval{0, r.Sqr().Hi})).enclosure()
+	}
+	return a.sin(0).div(a.sin(1).rebalanced()).enclosure()
+}
 
 func sincAt(v float64) Interval {
 	if v <= 0.75 {
