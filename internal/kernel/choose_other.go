@@ -1,0 +1,3 @@
+package kernel
+
+func fastest() (wide, narrow *kernel) { return portableWide, portableNarrow }

@@ -1,0 +1,147 @@
+package relu
+
+import (
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/sobolev/sobolev/internal/kernel"
+	"github.com/sobolev/sobolev/internal/kernel/tape"
+)
+
+// Evaluator computes the values and gradients of one network. It is safe for
+// use from many goroutines.
+//
+// Each neuron is a plain sum of its stored weights times its sources, with fused
+// multiply-adds, and ReLU′(0) is 0. A point's results are the same bits on every
+// processor, in every batch and with any number of threads.
+type Evaluator struct {
+	inputs, outputs, work int
+	values                *kernel.Program
+	derivatives           func() *kernel.Program // compiled on first use
+	machines              sync.Pool
+}
+
+// NewEvaluator compiles a valid network, which must not be changed afterwards.
+func NewEvaluator(n *Network) *Evaluator {
+	e := &Evaluator{inputs: n.Inputs(), outputs: n.Outputs(), work: len(n.Weight) + n.Neurons()}
+	same := func(neuron int) int { return neuron }
+	e.values = kernel.Compile((*kernel.Graph)(n), same)
+	e.derivatives = sync.OnceValue(func() *kernel.Program {
+		if e.forwardMode() {
+			linear := *n
+			linear.Bias = make([]float64, len(n.Bias))
+			return kernel.Compile((*kernel.Graph)(&linear), same)
+		}
+		return kernel.Compile((*kernel.Graph)(n.reversed()), n.mirror)
+	})
+	e.machines.New = func() any { return new(kernel.Machine) }
+	return e
+}
+
+// forwardMode reports whether a sweep for each input is less work than one for each output.
+func (e *Evaluator) forwardMode() bool { return e.inputs < e.outputs }
+
+// Eval writes to y the outputs at the points x. Both are row-major, with one row
+// for each point. It works on the calling goroutine, and once warm it does not allocate.
+func (e *Evaluator) Eval(x, y []float64) error { return e.checked(batch{x: x, y: y}, (*Evaluator).run) }
+
+// Gradient is Eval that also writes the derivatives to dy: point by point, then
+// output by output, then input by input.
+func (e *Evaluator) Gradient(x, y, dy []float64) error {
+	return e.checked(batch{x, y, dy, true}, (*Evaluator).run)
+}
+
+// EvalParallel is Eval on all cores.
+func (e *Evaluator) EvalParallel(x, y []float64) error {
+	return e.checked(batch{x: x, y: y}, (*Evaluator).runParallel)
+}
+
+// GradientParallel is Gradient on all cores.
+func (e *Evaluator) GradientParallel(x, y, dy []float64) error {
+	return e.checked(batch{x, y, dy, true}, (*Evaluator).runParallel)
+}
+
+type batch struct {
+	x, y, dy []float64
+	gradient bool
+}
+
+func (e *Evaluator) checked(b batch, run func(*Evaluator, batch, int, int)) error {
+	points := len(b.x) / e.inputs
+	switch {
+	case len(b.x) != points*e.inputs:
+		return fmt.Errorf("x has length %d, which is not a multiple of the network's %d inputs", len(b.x), e.inputs)
+	case len(b.y) != points*e.outputs:
+		return fmt.Errorf("y has length %d, but %d points with %d outputs need %d", len(b.y), points, e.outputs, points*e.outputs)
+	case b.gradient && len(b.dy) != len(b.y)*e.inputs:
+		return fmt.Errorf("dy has length %d, but %d points with %d outputs and %d inputs need %d", len(b.dy), points, e.outputs, e.inputs, len(b.y)*e.inputs)
+	}
+	run(e, b, 0, points)
+	return nil
+}
+
+// run evaluates the points from ≤ i < to of a batch.
+func (e *Evaluator) run(b batch, from, to int) {
+	m, _ := e.machines.Get().(*kernel.Machine)
+	defer e.machines.Put(m)
+	mode, derivatives := tape.Rectify, (*kernel.Program)(nil)
+	if b.gradient {
+		mode, derivatives = tape.Record, e.derivatives()
+	}
+	for from < to {
+		points := m.Begin(to-from, e.values, derivatives)
+		m.Load(b.x[from*e.inputs:], e.inputs)
+		m.Run(e.values, mode)
+		for output := range e.outputs {
+			m.Read(e.values, output, b.y[from*e.outputs+output:], e.outputs)
+		}
+		if b.gradient {
+			e.differentiate(m, derivatives, b.dy[from*e.outputs*e.inputs:])
+		}
+		from += points
+	}
+}
+
+// differentiate sweeps through the ReLU states that the machine has just recorded.
+func (e *Evaluator) differentiate(m *kernel.Machine, p *kernel.Program, dy []float64) {
+	stride := e.outputs * e.inputs
+	seeds, results := min(e.inputs, e.outputs), max(e.inputs, e.outputs)
+	for seed := range seeds {
+		m.Seed(seed, seeds)
+		m.Run(p, tape.Replay)
+		for result := range results {
+			// The reversed network numbers both inputs and outputs backwards.
+			at := stride - 1 - (seed*e.inputs + result)
+			if e.forwardMode() {
+				at = result*e.inputs + seed
+			}
+			m.Read(p, result, dy[at:], stride)
+		}
+	}
+}
+
+// shareWork is the weights times points that a goroutine takes at once: about
+// a tenth of a millisecond, so that all finish together.
+const shareWork = 1 << 21
+
+func (e *Evaluator) runParallel(b batch, from, to int) {
+	share := (shareWork/e.work/kernel.MaxPoints + 1) * kernel.MaxPoints
+	var taken atomic.Int64
+	work := func() {
+		for {
+			start := from + int(taken.Add(1)-1)*share
+			if start >= to {
+				return
+			}
+			e.run(b, start, min(start+share, to))
+		}
+	}
+	var others sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0)-1, (to-from-1)/share) {
+		others.Go(work)
+	}
+	work()
+	others.Wait()
+}
