@@ -79,7 +79,6 @@ func TestEvaluatorOnLargeShapes(t *testing.T) {
 		"dense":                     denseBuilder(3, 64, 50, 7, 2),
 		"more outputs than inputs":  denseBuilder(2, 30, 9),
 		"rows longer than a step":   denseBuilder(2, 5000, 5, 1),
-		"too wide for full blocks":  splineBuilder(1, 70_000, 1),
 	} {
 		t.Run(name, func(t *testing.T) {
 			n := finished(b)

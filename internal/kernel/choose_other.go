@@ -1,3 +1,5 @@
+//go:build !amd64 || noasm
+
 package kernel
 
-func fastest() (wide, narrow *kernel) { return portableWide, portableNarrow }
+func assembly() []kernelPair { return nil }

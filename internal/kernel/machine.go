@@ -17,14 +17,17 @@ const (
 
 // A kernel interprets a tape over blocks of one size.
 type kernel struct {
-	name      string
-	points    int // in a block
-	gateWords int // in one gate, whose layout is the kernel's own
-	run       func(code []uint32, constants, slots []float64, gates []uint64, mode tape.Mode)
+	name   string
+	points int // in a block
+	// run takes a tape.Mode. The layout of a gate's bits is the kernel's own.
+	run func(code []uint32, constants, slots []float64, gates []uint64, mode int)
 }
 
-// wide is the kernel for batches, and narrow the one for a few points.
-var wide, narrow = fastest()
+// kernelPair is a kernel for batches and one for a few points.
+type kernelPair struct{ wide, narrow *kernel }
+
+// available lists the kernels for this processor, the fastest first.
+var available = append(assembly(), kernelPair{portable(32), portable(1)})
 
 // Machine is the memory in which one goroutine runs programs on a block of
 // points. The zero value is ready for Begin.
@@ -42,8 +45,8 @@ func (m *Machine) Begin(waiting int, values, derivatives *Program) int {
 	if derivatives != nil {
 		slots, gates = max(slots, derivatives.slots), values.gates
 	}
-	k := wide
-	if waiting <= narrow.points || slots > maxBlockValues/wide.points {
+	k, narrow := available[0].wide, available[0].narrow
+	if waiting <= narrow.points || slots > maxBlockValues/k.points {
 		k = narrow
 	}
 	m.reserve(k, slots, gates)
@@ -58,8 +61,8 @@ func (m *Machine) reserve(k *kernel, slots, gates int) {
 		memory := make([]float64, size+lineValues)
 		m.slots = memory[-uintptr(unsafe.Pointer(&memory[0]))/8%lineValues:][:size]
 	}
-	if size := gates * k.gateWords; len(m.gates) < size {
-		m.gates = make([]uint64, size)
+	if len(m.gates) < gates {
+		m.gates = make([]uint64, gates)
 	}
 }
 
@@ -91,7 +94,7 @@ func (m *Machine) Run(p *Program, mode tape.Mode) {
 	// Assembly checks no bounds, so check here.
 	slots, gates := m.slots[:p.slots*m.kernel.points], m.gates
 	if mode != tape.Rectify {
-		gates = gates[:p.gates*m.kernel.gateWords]
+		gates = gates[:p.gates]
 	}
 	for i := range p.segments {
 		m.runSegment(&p.segments[i], slots, gates, mode)
@@ -102,7 +105,7 @@ func (m *Machine) Run(p *Program, mode tape.Mode) {
 //
 //go:noinline
 func (m *Machine) runSegment(s *segment, slots []float64, gates []uint64, mode tape.Mode) {
-	m.kernel.run(s.code, s.constants, slots, gates, mode)
+	m.kernel.run(s.code, s.constants, slots, gates, int(mode))
 }
 
 // Read writes an output of the program just run to y[0], y[stride] and so on, one for each point.

@@ -6,15 +6,12 @@ import (
 	"github.com/sobolev/sobolev/internal/kernel/tape"
 )
 
-// The twins of the assembly kernels, for every other processor.
-var portableWide, portableNarrow = portable(32), portable(1)
-
-// portable returns a kernel in plain Go, for blocks of at most MaxPoints points.
+// portable returns the plain Go twin of the assembly kernels, for blocks of at most MaxPoints points.
 func portable(points int) *kernel {
-	run := func(code []uint32, constants, slots []float64, gates []uint64, mode tape.Mode) {
-		runPortable(points, code, constants, slots, gates, mode)
+	run := func(code []uint32, constants, slots []float64, gates []uint64, mode int) {
+		runPortable(points, code, constants, slots, gates, tape.Mode(mode))
 	}
-	return &kernel{name: "portable", points: points, gateWords: 1, run: run}
+	return &kernel{name: "portable", points: points, run: run}
 }
 
 func runPortable(points int, code []uint32, constants, slots []float64, gates []uint64, mode tape.Mode) {

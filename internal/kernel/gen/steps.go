@@ -1,0 +1,169 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/sobolev/sobolev/internal/kernel/tape"
+)
+
+// A patch is the part of a step that is in registers: for each row, the vectors from first on.
+type patch struct {
+	sums  [][]reg.VecPhysical
+	first int
+}
+
+func (k *interpreter) patch(rows, width, first int) patch {
+	return patch{slices.Collect(slices.Chunk(k.registers(0, rows*width), width)), first}
+}
+
+// general runs a step with any number of terms, width vectors at a time.
+func (k *interpreter) general(rows, width int) {
+	terms, sources, weights := build.GP64(), build.GP64(), build.GP64()
+	build.MOVQ(k.header, terms)
+	build.SHRQ(operand.U8(tape.TermsShift), terms)
+	for first := 0; first < k.width; first += width {
+		p := k.patch(rows, width, first)
+		k.start(p)
+		build.LEAQ(k.word(1+2*rows), sources)
+		build.LEAQ(k.constant(rows), weights)
+		k.addTerms(p, terms, sources, weights)
+		k.finish(p)
+	}
+	build.MOVQ(sources, k.code)
+	build.MOVQ(weights, k.constants)
+	k.nextStep()
+}
+
+func (k *interpreter) start(p patch) {
+	resume, started := k.newLabel("resume"), k.newLabel("started")
+	k.jumpIf(tape.Resume, resume)
+	for r, sums := range p.sums {
+		k.broadcast(k.constant(r), sums[0])
+		for _, sum := range sums[1:] {
+			build.VMOVAPS(sums[0], sum)
+		}
+	}
+	build.JMP(operand.LabelRef(started))
+	build.Label(resume)
+	for r, sums := range p.sums {
+		target := k.slot(k.word(1 + 2*r))
+		for i, sum := range sums {
+			build.VMOVUPS(k.vector(target, p.first+i), sum)
+		}
+	}
+	build.Label(started)
+}
+
+// addTerms leaves sources and weights just past the step.
+func (k *interpreter) addTerms(p patch, terms, sources, weights reg.Register) {
+	rows, width := len(p.sums), len(p.sums[0])
+	term, summed := k.newLabel("term"), k.newLabel("summed")
+	last := build.GP64()
+	build.LEAQ(operand.Mem{Base: sources, Index: terms, Scale: wordBytes}, last)
+	build.TESTQ(terms, terms)
+	build.JEQ(operand.LabelRef(summed))
+	build.Label(term)
+	source := k.slot(operand.Mem{Base: sources})
+	values := make([]operand.Op, width)
+	for i := range values {
+		values[i] = k.vector(source, p.first+i)
+		if rows > 1 { // load once for all rows
+			shared := k.registers(rows*width+i, 1)[0]
+			build.VMOVUPS(values[i], shared)
+			values[i] = shared
+		}
+	}
+	for r, sums := range p.sums {
+		k.broadcast(operand.Mem{Base: weights, Disp: r * k.numberBytes()}, k.spare())
+		for i, sum := range sums {
+			k.addProduct(values[i], k.spare(), sum)
+		}
+	}
+	build.ADDQ(operand.U8(rows*k.numberBytes()), weights)
+	build.ADDQ(operand.U8(wordBytes), sources)
+	build.CMPQ(sources, last)
+	build.JCS(operand.LabelRef(term))
+	build.Label(summed)
+}
+
+// follow runs a short row whose last source is in the sum registers. The other
+// terms do not wait for that source, so a chain advances by one operation a row.
+func (k *interpreter) follow() {
+	for terms := 1; terms <= tape.FollowTerms; terms++ {
+		longer := k.newLabel("longer")
+		if terms < tape.FollowTerms {
+			build.CMPL(k.header.As32(), operand.U32((terms+1)<<tape.TermsShift))
+			build.JCC(operand.LabelRef(longer))
+		}
+		k.followWith(terms)
+		if terms < tape.FollowTerms {
+			build.Label(longer)
+		}
+	}
+}
+
+func (k *interpreter) followWith(terms int) {
+	p, constants := k.patch(1, k.width, 0), k.registers(k.width, 1+terms)
+	for i, to := range constants {
+		k.broadcast(k.constant(i), to)
+	}
+	sources := make([]operand.Mem, terms-1)
+	for t := range sources {
+		sources[t] = k.slot(k.word(3 + t))
+	}
+	for i, sum := range p.sums[0] {
+		rest := constants[0]
+		if terms > 1 {
+			rest = k.spare()
+			build.VMOVAPS(constants[0], rest)
+		}
+		for t, source := range sources {
+			k.addProduct(k.vector(source, i), constants[1+t], rest)
+		}
+		k.scaleAndAdd(rest, constants[terms], sum)
+	}
+	k.finish(p)
+	build.ADDQ(operand.U8((3+terms)*wordBytes), k.code)
+	build.ADDQ(operand.U8((1+terms)*k.numberBytes()), k.constants)
+	k.nextStep()
+}
+
+// finish activates a patch if the step says so, and stores it.
+func (k *interpreter) finish(p patch) {
+	record, rectify, store := k.newLabel("record"), k.newLabel("rectify"), k.newLabel("store")
+	build.TESTL(operand.U32(tape.Activate), k.header.As32())
+	build.JEQ(operand.LabelRef(store))
+	build.CMPQ(k.mode, operand.U8(tape.Record))
+	build.JCS(operand.LabelRef(rectify))
+	build.JEQ(operand.LabelRef(record))
+	k.eachGate(p, k.replay)
+	build.JMP(operand.LabelRef(store))
+	build.Label(record)
+	k.eachGate(p, func(v reg.VecPhysical, gate operand.Mem) { k.record(v, k.zero(), k.spare(), gate) })
+	build.Label(rectify)
+	for _, sum := range slices.Concat(p.sums...) {
+		k.rectify(sum, k.zero())
+	}
+	build.Label(store)
+	for r, sums := range p.sums {
+		target := k.slot(k.word(1 + 2*r))
+		for i, sum := range sums {
+			build.VMOVUPS(sum, k.vector(target, p.first+i))
+		}
+	}
+}
+
+func (k *interpreter) eachGate(p patch, emit func(v reg.VecPhysical, gate operand.Mem)) {
+	for r, sums := range p.sums {
+		gate := build.GP64()
+		build.MOVL(k.word(2+2*r), gate.As32())
+		build.LEAQ(operand.Mem{Base: k.gates, Index: gate, Scale: gateBytes}, gate)
+		for i, sum := range sums {
+			emit(sum, operand.Mem{Base: gate, Disp: p.first + i})
+		}
+	}
+}
