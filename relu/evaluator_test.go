@@ -2,6 +2,7 @@ package relu
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
@@ -48,10 +49,21 @@ func checkEvaluator(t *testing.T, n *Network, x []float64, tolerance float64) {
 	}
 }
 
+func (n *Network) repeatSomeSources(rng *rand.Rand) {
+	for neuron := n.Inputs(); neuron < n.Neurons(); neuron++ {
+		if sources, _, _ := n.Row(neuron); len(sources) > 1 && rng.IntN(2) == 0 {
+			sources[0] = sources[rng.IntN(len(sources))]
+		}
+	}
+}
+
 func TestEvaluatorMatchesReference(t *testing.T) {
 	for seed := range 300 {
 		rng := seeded(seed)
 		n := finished(randomBuilder(rng, false))
+		if seed%3 == 0 {
+			n.repeatSomeSources(rng)
+		}
 		checkEvaluator(t, n, uniform(rng, n.Inputs()*(seed%140)), 1e-12)
 	}
 }

@@ -54,7 +54,7 @@ func randomBuilder(rng *rand.Rand, coarse bool) *Builder {
 		}
 	}
 	for range 1 + rng.IntN(6) {
-		b.Output(weigh(rng.Perm(b.ids())[:1+rng.IntN(b.ids())]), number(1))
+		b.Output(weigh(rng.Perm(b.ids())[:max(b.ids()-rng.IntN(1+rng.IntN(b.ids())), 1)]), number(1))
 	}
 	return b
 }
@@ -62,7 +62,7 @@ func randomBuilder(rng *rand.Rand, coarse bool) *Builder {
 // addSquare adds a fold chain on the sum of the terms, and returns the terms of its square.
 func addSquare(b *Builder, argument []Term, levels int) []Term {
 	h := 1.0
-	t := b.Hidden(argument, 0.5)
+	t := b.Hidden(argument, 0.5+1/float64(10+b.ids()))
 	square := []Term{{t, 1}}
 	for ; levels > 0; levels -= 2 {
 		r1 := b.Hidden([]Term{{t, 1}}, -h/2)

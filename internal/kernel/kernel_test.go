@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	testSlots = 7
+	testSlots = 7 // and one more for the running sum
 	testGates = 12
 	guard     = 0x7ff8_dead_beef_0001 // a NaN, which would show in any sum that read it
 )
@@ -38,10 +38,16 @@ func number(rng *rand.Rand) float64 {
 
 // randomTape returns a few steps of every kind, each with the given number of terms or a small one.
 func randomTape(rng *rand.Rand, length int) (s segment) {
-	last := -1 // the slot that is in registers
+	last, held := -1, 0 // the slot that is in registers, and whether the sum is
+	toggle := func() {
+		s.code, held = append(s.code, []uint32{tape.Hold, tape.Release}[held], testSlots), 1-held
+	}
 	for range 1 + rng.IntN(12) {
+		if rng.IntN(3) == 0 {
+			toggle()
+		}
 		terms, rows := []int{length, 1 + rng.IntN(tape.FollowTerms)}[rng.IntN(2)], 1
-		header := terms<<tape.TermsShift | rng.IntN(2)*tape.Activate
+		header := terms<<tape.TermsShift | rng.IntN(2)*tape.Activate | rng.IntN(3)/2*tape.Discard | held*rng.IntN(2)*tape.Feed
 		switch kind := rng.IntN(4); {
 		case kind == 0:
 			header, rows = header|tape.Tile|rng.IntN(2)*tape.Resume, tape.TileRows
@@ -58,7 +64,7 @@ func randomTape(rng *rand.Rand, length int) (s segment) {
 		for range terms {
 			s.code = append(s.code, uint32(rng.IntN(testSlots)))
 		}
-		for range rows * (1 + terms) {
+		for range rows * (1 + terms + header&tape.Feed/tape.Feed) {
 			s.constants = append(s.constants, number(rng))
 		}
 		if header&tape.Follow != 0 {
@@ -67,6 +73,9 @@ func randomTape(rng *rand.Rand, length int) (s segment) {
 		if last = -1; rows == 1 {
 			last = targets[0]
 		}
+	}
+	if held == 1 {
+		toggle()
 	}
 	return s
 }
@@ -92,7 +101,7 @@ func TestKernelsMatchTheirTwin(t *testing.T) {
 
 func checkAgainstTwin(t *testing.T, rng *rand.Rand, k *kernel, length, before int) {
 	t.Helper()
-	fence, values := math.Float64frombits(guard), make([]float64, testSlots*k.points)
+	fence, values := math.Float64frombits(guard), make([]float64, (testSlots+1)*k.points)
 	gates, allGates := guarded(make([]uint64, testGates), guard, before)
 	twinGates := make([]uint64, testGates)
 	for _, mode := range []tape.Mode{tape.Record, tape.Rectify, tape.Replay, tape.Record, tape.Replay} {

@@ -79,6 +79,7 @@ TEXT ·runAVX512(SB), NOSPLIT, $0-104
 	MOVQ   slots_base+48(FP), BX
 	MOVQ   gates_base+72(FP), SI
 	MOVQ   mode+96(FP), DI
+	MOVQ   BX, R8
 	LEAQ   (AX)(CX*4), CX
 	VXORPS Z0, Z0, Z0
 
@@ -88,8 +89,10 @@ step:
 	JNE          follow
 	TESTL        $0x00000001, R8
 	JNE          tile
+	TESTL        $0x000000c0, R8
+	JNE          sum
 	MOVQ         R8, R9
-	SHRQ         $0x04, R9
+	SHRQ         $0x08, R9
 	TESTL        $0x00000002, R8
 	JNE          resume1
 	VBROADCASTSD (DX), Z2
@@ -142,51 +145,51 @@ term3:
 
 summed4:
 	TESTL     $0x00000004, R8
-	JEQ       store7
+	JEQ       activated5
 	CMPQ      DI, $0x01
-	JCS       rectify6
-	JEQ       record5
-	MOVL      8(AX), R8
-	LEAQ      (SI)(R8*8), R8
-	KMOVB     (R8), K1
+	JCS       rectify9
+	JEQ       record8
+	MOVL      8(AX), R9
+	LEAQ      (SI)(R9*8), R9
+	KMOVB     (R9), K1
 	VMOVAPD.Z Z2, K1, Z2
-	KMOVB     1(R8), K1
+	KMOVB     1(R9), K1
 	VMOVAPD.Z Z3, K1, Z3
-	KMOVB     2(R8), K1
+	KMOVB     2(R9), K1
 	VMOVAPD.Z Z4, K1, Z4
-	KMOVB     3(R8), K1
+	KMOVB     3(R9), K1
 	VMOVAPD.Z Z5, K1, Z5
-	KMOVB     4(R8), K1
+	KMOVB     4(R9), K1
 	VMOVAPD.Z Z6, K1, Z6
-	KMOVB     5(R8), K1
+	KMOVB     5(R9), K1
 	VMOVAPD.Z Z7, K1, Z7
-	KMOVB     6(R8), K1
+	KMOVB     6(R9), K1
 	VMOVAPD.Z Z8, K1, Z8
-	KMOVB     7(R8), K1
+	KMOVB     7(R9), K1
 	VMOVAPD.Z Z9, K1, Z9
-	JMP       store7
+	JMP       activated5
 
-record5:
-	MOVL   8(AX), R8
-	LEAQ   (SI)(R8*8), R8
+record8:
+	MOVL   8(AX), R9
+	LEAQ   (SI)(R9*8), R9
 	VCMPPD $0x1e, Z0, Z2, K1
-	KMOVB  K1, (R8)
+	KMOVB  K1, (R9)
 	VCMPPD $0x1e, Z0, Z3, K1
-	KMOVB  K1, 1(R8)
+	KMOVB  K1, 1(R9)
 	VCMPPD $0x1e, Z0, Z4, K1
-	KMOVB  K1, 2(R8)
+	KMOVB  K1, 2(R9)
 	VCMPPD $0x1e, Z0, Z5, K1
-	KMOVB  K1, 3(R8)
+	KMOVB  K1, 3(R9)
 	VCMPPD $0x1e, Z0, Z6, K1
-	KMOVB  K1, 4(R8)
+	KMOVB  K1, 4(R9)
 	VCMPPD $0x1e, Z0, Z7, K1
-	KMOVB  K1, 5(R8)
+	KMOVB  K1, 5(R9)
 	VCMPPD $0x1e, Z0, Z8, K1
-	KMOVB  K1, 6(R8)
+	KMOVB  K1, 6(R9)
 	VCMPPD $0x1e, Z0, Z9, K1
-	KMOVB  K1, 7(R8)
+	KMOVB  K1, 7(R9)
 
-rectify6:
+rectify9:
 	VMAXPD Z2, Z0, Z2
 	VMAXPD Z3, Z0, Z3
 	VMAXPD Z4, Z0, Z4
@@ -196,7 +199,23 @@ rectify6:
 	VMAXPD Z8, Z0, Z8
 	VMAXPD Z9, Z0, Z9
 
-store7:
+activated5:
+	TESTL        $0x00000010, R8
+	JEQ          fed6
+	VBROADCASTSD (DX), Z10
+	ADDQ         $0x08, DX
+	VFMADD231PD  Z2, Z10, Z24
+	VFMADD231PD  Z3, Z10, Z25
+	VFMADD231PD  Z4, Z10, Z26
+	VFMADD231PD  Z5, Z10, Z27
+	VFMADD231PD  Z6, Z10, Z28
+	VFMADD231PD  Z7, Z10, Z29
+	VFMADD231PD  Z8, Z10, Z30
+	VFMADD231PD  Z9, Z10, Z31
+
+fed6:
+	TESTL   $0x00000020, R8
+	JNE     stored7
 	MOVL    4(AX), AX
 	SHLQ    $0x09, AX
 	ADDQ    BX, AX
@@ -208,16 +227,18 @@ store7:
 	VMOVUPS Z7, 320(AX)
 	VMOVUPS Z8, 384(AX)
 	VMOVUPS Z9, 448(AX)
-	MOVQ    R10, AX
-	CMPQ    AX, CX
-	JCS     step
-	JMP     done
+
+stored7:
+	MOVQ R10, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
 
 tile:
 	MOVQ         R8, R9
-	SHRQ         $0x04, R9
+	SHRQ         $0x08, R9
 	TESTL        $0x00000002, R8
-	JNE          resume8
+	JNE          resume10
 	VBROADCASTSD (DX), Z2
 	VMOVAPS      Z2, Z3
 	VMOVAPS      Z2, Z4
@@ -234,9 +255,9 @@ tile:
 	VMOVAPS      Z14, Z15
 	VMOVAPS      Z14, Z16
 	VMOVAPS      Z14, Z17
-	JMP          started9
+	JMP          started11
 
-resume8:
+resume10:
 	MOVL    4(AX), R10
 	SHLQ    $0x09, R10
 	ADDQ    BX, R10
@@ -266,14 +287,14 @@ resume8:
 	VMOVUPS 128(R10), Z16
 	VMOVUPS 192(R10), Z17
 
-started9:
+started11:
 	LEAQ  36(AX), R10
 	LEAQ  32(DX), R11
 	LEAQ  (R10)(R9*4), R12
 	TESTQ R9, R9
-	JEQ   summed11
+	JEQ   summed13
 
-term10:
+term12:
 	MOVL         (R10), R13
 	SHLQ         $0x09, R13
 	ADDQ         BX, R13
@@ -304,14 +325,14 @@ term10:
 	ADDQ         $0x20, R11
 	ADDQ         $0x04, R10
 	CMPQ         R10, R12
-	JCS          term10
+	JCS          term12
 
-summed11:
+summed13:
 	TESTL     $0x00000004, R8
-	JEQ       store14
+	JEQ       activated14
 	CMPQ      DI, $0x01
-	JCS       rectify13
-	JEQ       record12
+	JCS       rectify18
+	JEQ       record17
 	MOVL      8(AX), R10
 	LEAQ      (SI)(R10*8), R10
 	KMOVB     (R10), K1
@@ -352,9 +373,9 @@ summed11:
 	VMOVAPD.Z Z16, K1, Z16
 	KMOVB     3(R10), K1
 	VMOVAPD.Z Z17, K1, Z17
-	JMP       store14
+	JMP       activated14
 
-record12:
+record17:
 	MOVL   8(AX), R10
 	LEAQ   (SI)(R10*8), R10
 	VCMPPD $0x1e, Z0, Z2, K1
@@ -396,7 +417,7 @@ record12:
 	VCMPPD $0x1e, Z0, Z17, K1
 	KMOVB  K1, 3(R10)
 
-rectify13:
+rectify18:
 	VMAXPD Z2, Z0, Z2
 	VMAXPD Z3, Z0, Z3
 	VMAXPD Z4, Z0, Z4
@@ -414,37 +435,66 @@ rectify13:
 	VMAXPD Z16, Z0, Z16
 	VMAXPD Z17, Z0, Z17
 
-store14:
-	MOVL         4(AX), R10
-	SHLQ         $0x09, R10
-	ADDQ         BX, R10
-	VMOVUPS      Z2, (R10)
-	VMOVUPS      Z3, 64(R10)
-	VMOVUPS      Z4, 128(R10)
-	VMOVUPS      Z5, 192(R10)
-	MOVL         12(AX), R10
-	SHLQ         $0x09, R10
-	ADDQ         BX, R10
-	VMOVUPS      Z6, (R10)
-	VMOVUPS      Z7, 64(R10)
-	VMOVUPS      Z8, 128(R10)
-	VMOVUPS      Z9, 192(R10)
-	MOVL         20(AX), R10
-	SHLQ         $0x09, R10
-	ADDQ         BX, R10
-	VMOVUPS      Z10, (R10)
-	VMOVUPS      Z11, 64(R10)
-	VMOVUPS      Z12, 128(R10)
-	VMOVUPS      Z13, 192(R10)
-	MOVL         28(AX), R10
-	SHLQ         $0x09, R10
-	ADDQ         BX, R10
-	VMOVUPS      Z14, (R10)
-	VMOVUPS      Z15, 64(R10)
-	VMOVUPS      Z16, 128(R10)
-	VMOVUPS      Z17, 192(R10)
+activated14:
+	TESTL        $0x00000010, R8
+	JEQ          fed15
+	VBROADCASTSD (R11), Z18
+	VBROADCASTSD 8(R11), Z19
+	VBROADCASTSD 16(R11), Z20
+	VBROADCASTSD 24(R11), Z21
+	ADDQ         $0x20, R11
+	VFMADD231PD  Z2, Z18, Z24
+	VFMADD231PD  Z6, Z19, Z24
+	VFMADD231PD  Z10, Z20, Z24
+	VFMADD231PD  Z14, Z21, Z24
+	VFMADD231PD  Z3, Z18, Z25
+	VFMADD231PD  Z7, Z19, Z25
+	VFMADD231PD  Z11, Z20, Z25
+	VFMADD231PD  Z15, Z21, Z25
+	VFMADD231PD  Z4, Z18, Z26
+	VFMADD231PD  Z8, Z19, Z26
+	VFMADD231PD  Z12, Z20, Z26
+	VFMADD231PD  Z16, Z21, Z26
+	VFMADD231PD  Z5, Z18, Z27
+	VFMADD231PD  Z9, Z19, Z27
+	VFMADD231PD  Z13, Z20, Z27
+	VFMADD231PD  Z17, Z21, Z27
+
+fed15:
+	TESTL   $0x00000020, R8
+	JNE     stored16
+	MOVL    4(AX), R10
+	SHLQ    $0x09, R10
+	ADDQ    BX, R10
+	VMOVUPS Z2, (R10)
+	VMOVUPS Z3, 64(R10)
+	VMOVUPS Z4, 128(R10)
+	VMOVUPS Z5, 192(R10)
+	MOVL    12(AX), R10
+	SHLQ    $0x09, R10
+	ADDQ    BX, R10
+	VMOVUPS Z6, (R10)
+	VMOVUPS Z7, 64(R10)
+	VMOVUPS Z8, 128(R10)
+	VMOVUPS Z9, 192(R10)
+	MOVL    20(AX), R10
+	SHLQ    $0x09, R10
+	ADDQ    BX, R10
+	VMOVUPS Z10, (R10)
+	VMOVUPS Z11, 64(R10)
+	VMOVUPS Z12, 128(R10)
+	VMOVUPS Z13, 192(R10)
+	MOVL    28(AX), R10
+	SHLQ    $0x09, R10
+	ADDQ    BX, R10
+	VMOVUPS Z14, (R10)
+	VMOVUPS Z15, 64(R10)
+	VMOVUPS Z16, 128(R10)
+	VMOVUPS Z17, 192(R10)
+
+stored16:
 	TESTL        $0x00000002, R8
-	JNE          resume15
+	JNE          resume19
 	VBROADCASTSD (DX), Z2
 	VMOVAPS      Z2, Z3
 	VMOVAPS      Z2, Z4
@@ -461,9 +511,9 @@ store14:
 	VMOVAPS      Z14, Z15
 	VMOVAPS      Z14, Z16
 	VMOVAPS      Z14, Z17
-	JMP          started16
+	JMP          started20
 
-resume15:
+resume19:
 	MOVL    4(AX), R10
 	SHLQ    $0x09, R10
 	ADDQ    BX, R10
@@ -493,14 +543,14 @@ resume15:
 	VMOVUPS 384(R10), Z16
 	VMOVUPS 448(R10), Z17
 
-started16:
+started20:
 	LEAQ  36(AX), R10
 	LEAQ  32(DX), R11
 	LEAQ  (R10)(R9*4), DX
 	TESTQ R9, R9
-	JEQ   summed18
+	JEQ   summed22
 
-term17:
+term21:
 	MOVL         (R10), R9
 	SHLQ         $0x09, R9
 	ADDQ         BX, R9
@@ -531,14 +581,14 @@ term17:
 	ADDQ         $0x20, R11
 	ADDQ         $0x04, R10
 	CMPQ         R10, DX
-	JCS          term17
+	JCS          term21
 
-summed18:
+summed22:
 	TESTL     $0x00000004, R8
-	JEQ       store21
+	JEQ       activated23
 	CMPQ      DI, $0x01
-	JCS       rectify20
-	JEQ       record19
+	JCS       rectify27
+	JEQ       record26
 	MOVL      8(AX), DX
 	LEAQ      (SI)(DX*8), DX
 	KMOVB     4(DX), K1
@@ -579,9 +629,9 @@ summed18:
 	VMOVAPD.Z Z16, K1, Z16
 	KMOVB     7(DX), K1
 	VMOVAPD.Z Z17, K1, Z17
-	JMP       store21
+	JMP       activated23
 
-record19:
+record26:
 	MOVL   8(AX), DX
 	LEAQ   (SI)(DX*8), DX
 	VCMPPD $0x1e, Z0, Z2, K1
@@ -623,7 +673,7 @@ record19:
 	VCMPPD $0x1e, Z0, Z17, K1
 	KMOVB  K1, 7(DX)
 
-rectify20:
+rectify27:
 	VMAXPD Z2, Z0, Z2
 	VMAXPD Z3, Z0, Z3
 	VMAXPD Z4, Z0, Z4
@@ -641,7 +691,34 @@ rectify20:
 	VMAXPD Z16, Z0, Z16
 	VMAXPD Z17, Z0, Z17
 
-store21:
+activated23:
+	TESTL        $0x00000010, R8
+	JEQ          fed24
+	VBROADCASTSD (R11), Z18
+	VBROADCASTSD 8(R11), Z19
+	VBROADCASTSD 16(R11), Z20
+	VBROADCASTSD 24(R11), Z21
+	ADDQ         $0x20, R11
+	VFMADD231PD  Z2, Z18, Z28
+	VFMADD231PD  Z6, Z19, Z28
+	VFMADD231PD  Z10, Z20, Z28
+	VFMADD231PD  Z14, Z21, Z28
+	VFMADD231PD  Z3, Z18, Z29
+	VFMADD231PD  Z7, Z19, Z29
+	VFMADD231PD  Z11, Z20, Z29
+	VFMADD231PD  Z15, Z21, Z29
+	VFMADD231PD  Z4, Z18, Z30
+	VFMADD231PD  Z8, Z19, Z30
+	VFMADD231PD  Z12, Z20, Z30
+	VFMADD231PD  Z16, Z21, Z30
+	VFMADD231PD  Z5, Z18, Z31
+	VFMADD231PD  Z9, Z19, Z31
+	VFMADD231PD  Z13, Z20, Z31
+	VFMADD231PD  Z17, Z21, Z31
+
+fed24:
+	TESTL   $0x00000020, R8
+	JNE     stored25
 	MOVL    4(AX), DX
 	SHLQ    $0x09, DX
 	ADDQ    BX, DX
@@ -670,15 +747,17 @@ store21:
 	VMOVUPS Z15, 320(AX)
 	VMOVUPS Z16, 384(AX)
 	VMOVUPS Z17, 448(AX)
-	MOVQ    R10, AX
-	MOVQ    R11, DX
-	CMPQ    AX, CX
-	JCS     step
-	JMP     done
+
+stored25:
+	MOVQ R10, AX
+	MOVQ R11, DX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
 
 follow:
-	CMPL         R8, $0x00000020
-	JCC          longer22
+	CMPL         R8, $0x00000200
+	JCC          longer28
 	VBROADCASTSD (DX), Z10
 	VBROADCASTSD 8(DX), Z11
 	VFMADD213PD  Z10, Z11, Z2
@@ -689,52 +768,53 @@ follow:
 	VFMADD213PD  Z10, Z11, Z7
 	VFMADD213PD  Z10, Z11, Z8
 	VFMADD213PD  Z10, Z11, Z9
+	ADDQ         $0x10, DX
 	TESTL        $0x00000004, R8
-	JEQ          store25
+	JEQ          activated29
 	CMPQ         DI, $0x01
-	JCS          rectify24
-	JEQ          record23
-	MOVL         8(AX), R8
-	LEAQ         (SI)(R8*8), R8
-	KMOVB        (R8), K1
+	JCS          rectify33
+	JEQ          record32
+	MOVL         8(AX), R9
+	LEAQ         (SI)(R9*8), R9
+	KMOVB        (R9), K1
 	VMOVAPD.Z    Z2, K1, Z2
-	KMOVB        1(R8), K1
+	KMOVB        1(R9), K1
 	VMOVAPD.Z    Z3, K1, Z3
-	KMOVB        2(R8), K1
+	KMOVB        2(R9), K1
 	VMOVAPD.Z    Z4, K1, Z4
-	KMOVB        3(R8), K1
+	KMOVB        3(R9), K1
 	VMOVAPD.Z    Z5, K1, Z5
-	KMOVB        4(R8), K1
+	KMOVB        4(R9), K1
 	VMOVAPD.Z    Z6, K1, Z6
-	KMOVB        5(R8), K1
+	KMOVB        5(R9), K1
 	VMOVAPD.Z    Z7, K1, Z7
-	KMOVB        6(R8), K1
+	KMOVB        6(R9), K1
 	VMOVAPD.Z    Z8, K1, Z8
-	KMOVB        7(R8), K1
+	KMOVB        7(R9), K1
 	VMOVAPD.Z    Z9, K1, Z9
-	JMP          store25
+	JMP          activated29
 
-record23:
-	MOVL   8(AX), R8
-	LEAQ   (SI)(R8*8), R8
+record32:
+	MOVL   8(AX), R9
+	LEAQ   (SI)(R9*8), R9
 	VCMPPD $0x1e, Z0, Z2, K1
-	KMOVB  K1, (R8)
+	KMOVB  K1, (R9)
 	VCMPPD $0x1e, Z0, Z3, K1
-	KMOVB  K1, 1(R8)
+	KMOVB  K1, 1(R9)
 	VCMPPD $0x1e, Z0, Z4, K1
-	KMOVB  K1, 2(R8)
+	KMOVB  K1, 2(R9)
 	VCMPPD $0x1e, Z0, Z5, K1
-	KMOVB  K1, 3(R8)
+	KMOVB  K1, 3(R9)
 	VCMPPD $0x1e, Z0, Z6, K1
-	KMOVB  K1, 4(R8)
+	KMOVB  K1, 4(R9)
 	VCMPPD $0x1e, Z0, Z7, K1
-	KMOVB  K1, 5(R8)
+	KMOVB  K1, 5(R9)
 	VCMPPD $0x1e, Z0, Z8, K1
-	KMOVB  K1, 6(R8)
+	KMOVB  K1, 6(R9)
 	VCMPPD $0x1e, Z0, Z9, K1
-	KMOVB  K1, 7(R8)
+	KMOVB  K1, 7(R9)
 
-rectify24:
+rectify33:
 	VMAXPD Z2, Z0, Z2
 	VMAXPD Z3, Z0, Z3
 	VMAXPD Z4, Z0, Z4
@@ -744,7 +824,23 @@ rectify24:
 	VMAXPD Z8, Z0, Z8
 	VMAXPD Z9, Z0, Z9
 
-store25:
+activated29:
+	TESTL        $0x00000010, R8
+	JEQ          fed30
+	VBROADCASTSD (DX), Z10
+	ADDQ         $0x08, DX
+	VFMADD231PD  Z2, Z10, Z24
+	VFMADD231PD  Z3, Z10, Z25
+	VFMADD231PD  Z4, Z10, Z26
+	VFMADD231PD  Z5, Z10, Z27
+	VFMADD231PD  Z6, Z10, Z28
+	VFMADD231PD  Z7, Z10, Z29
+	VFMADD231PD  Z8, Z10, Z30
+	VFMADD231PD  Z9, Z10, Z31
+
+fed30:
+	TESTL   $0x00000020, R8
+	JNE     stored31
 	MOVL    4(AX), R8
 	SHLQ    $0x09, R8
 	ADDQ    BX, R8
@@ -756,15 +852,16 @@ store25:
 	VMOVUPS Z7, 320(R8)
 	VMOVUPS Z8, 384(R8)
 	VMOVUPS Z9, 448(R8)
-	ADDQ    $0x10, AX
-	ADDQ    $0x10, DX
-	CMPQ    AX, CX
-	JCS     step
-	JMP     done
 
-longer22:
-	CMPL         R8, $0x00000030
-	JCC          longer26
+stored31:
+	ADDQ $0x10, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+longer28:
+	CMPL         R8, $0x00000300
+	JCC          longer34
 	VBROADCASTSD (DX), Z10
 	VBROADCASTSD 8(DX), Z11
 	VBROADCASTSD 16(DX), Z12
@@ -795,52 +892,53 @@ longer22:
 	VMOVAPS      Z10, Z1
 	VFMADD231PD  448(R9), Z11, Z1
 	VFMADD213PD  Z1, Z12, Z9
+	ADDQ         $0x18, DX
 	TESTL        $0x00000004, R8
-	JEQ          store29
+	JEQ          activated35
 	CMPQ         DI, $0x01
-	JCS          rectify28
-	JEQ          record27
-	MOVL         8(AX), R8
-	LEAQ         (SI)(R8*8), R8
-	KMOVB        (R8), K1
+	JCS          rectify39
+	JEQ          record38
+	MOVL         8(AX), R9
+	LEAQ         (SI)(R9*8), R9
+	KMOVB        (R9), K1
 	VMOVAPD.Z    Z2, K1, Z2
-	KMOVB        1(R8), K1
+	KMOVB        1(R9), K1
 	VMOVAPD.Z    Z3, K1, Z3
-	KMOVB        2(R8), K1
+	KMOVB        2(R9), K1
 	VMOVAPD.Z    Z4, K1, Z4
-	KMOVB        3(R8), K1
+	KMOVB        3(R9), K1
 	VMOVAPD.Z    Z5, K1, Z5
-	KMOVB        4(R8), K1
+	KMOVB        4(R9), K1
 	VMOVAPD.Z    Z6, K1, Z6
-	KMOVB        5(R8), K1
+	KMOVB        5(R9), K1
 	VMOVAPD.Z    Z7, K1, Z7
-	KMOVB        6(R8), K1
+	KMOVB        6(R9), K1
 	VMOVAPD.Z    Z8, K1, Z8
-	KMOVB        7(R8), K1
+	KMOVB        7(R9), K1
 	VMOVAPD.Z    Z9, K1, Z9
-	JMP          store29
+	JMP          activated35
 
-record27:
-	MOVL   8(AX), R8
-	LEAQ   (SI)(R8*8), R8
+record38:
+	MOVL   8(AX), R9
+	LEAQ   (SI)(R9*8), R9
 	VCMPPD $0x1e, Z0, Z2, K1
-	KMOVB  K1, (R8)
+	KMOVB  K1, (R9)
 	VCMPPD $0x1e, Z0, Z3, K1
-	KMOVB  K1, 1(R8)
+	KMOVB  K1, 1(R9)
 	VCMPPD $0x1e, Z0, Z4, K1
-	KMOVB  K1, 2(R8)
+	KMOVB  K1, 2(R9)
 	VCMPPD $0x1e, Z0, Z5, K1
-	KMOVB  K1, 3(R8)
+	KMOVB  K1, 3(R9)
 	VCMPPD $0x1e, Z0, Z6, K1
-	KMOVB  K1, 4(R8)
+	KMOVB  K1, 4(R9)
 	VCMPPD $0x1e, Z0, Z7, K1
-	KMOVB  K1, 5(R8)
+	KMOVB  K1, 5(R9)
 	VCMPPD $0x1e, Z0, Z8, K1
-	KMOVB  K1, 6(R8)
+	KMOVB  K1, 6(R9)
 	VCMPPD $0x1e, Z0, Z9, K1
-	KMOVB  K1, 7(R8)
+	KMOVB  K1, 7(R9)
 
-rectify28:
+rectify39:
 	VMAXPD Z2, Z0, Z2
 	VMAXPD Z3, Z0, Z3
 	VMAXPD Z4, Z0, Z4
@@ -850,7 +948,23 @@ rectify28:
 	VMAXPD Z8, Z0, Z8
 	VMAXPD Z9, Z0, Z9
 
-store29:
+activated35:
+	TESTL        $0x00000010, R8
+	JEQ          fed36
+	VBROADCASTSD (DX), Z10
+	ADDQ         $0x08, DX
+	VFMADD231PD  Z2, Z10, Z24
+	VFMADD231PD  Z3, Z10, Z25
+	VFMADD231PD  Z4, Z10, Z26
+	VFMADD231PD  Z5, Z10, Z27
+	VFMADD231PD  Z6, Z10, Z28
+	VFMADD231PD  Z7, Z10, Z29
+	VFMADD231PD  Z8, Z10, Z30
+	VFMADD231PD  Z9, Z10, Z31
+
+fed36:
+	TESTL   $0x00000020, R8
+	JNE     stored37
 	MOVL    4(AX), R8
 	SHLQ    $0x09, R8
 	ADDQ    BX, R8
@@ -862,15 +976,16 @@ store29:
 	VMOVUPS Z7, 320(R8)
 	VMOVUPS Z8, 384(R8)
 	VMOVUPS Z9, 448(R8)
-	ADDQ    $0x14, AX
-	ADDQ    $0x18, DX
-	CMPQ    AX, CX
-	JCS     step
-	JMP     done
 
-longer26:
-	CMPL         R8, $0x00000040
-	JCC          longer30
+stored37:
+	ADDQ $0x14, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+longer34:
+	CMPL         R8, $0x00000400
+	JCC          longer40
 	VBROADCASTSD (DX), Z10
 	VBROADCASTSD 8(DX), Z11
 	VBROADCASTSD 16(DX), Z12
@@ -913,52 +1028,53 @@ longer26:
 	VFMADD231PD  448(R9), Z11, Z1
 	VFMADD231PD  448(R10), Z12, Z1
 	VFMADD213PD  Z1, Z13, Z9
+	ADDQ         $0x20, DX
 	TESTL        $0x00000004, R8
-	JEQ          store33
+	JEQ          activated41
 	CMPQ         DI, $0x01
-	JCS          rectify32
-	JEQ          record31
-	MOVL         8(AX), R8
-	LEAQ         (SI)(R8*8), R8
-	KMOVB        (R8), K1
+	JCS          rectify45
+	JEQ          record44
+	MOVL         8(AX), R9
+	LEAQ         (SI)(R9*8), R9
+	KMOVB        (R9), K1
 	VMOVAPD.Z    Z2, K1, Z2
-	KMOVB        1(R8), K1
+	KMOVB        1(R9), K1
 	VMOVAPD.Z    Z3, K1, Z3
-	KMOVB        2(R8), K1
+	KMOVB        2(R9), K1
 	VMOVAPD.Z    Z4, K1, Z4
-	KMOVB        3(R8), K1
+	KMOVB        3(R9), K1
 	VMOVAPD.Z    Z5, K1, Z5
-	KMOVB        4(R8), K1
+	KMOVB        4(R9), K1
 	VMOVAPD.Z    Z6, K1, Z6
-	KMOVB        5(R8), K1
+	KMOVB        5(R9), K1
 	VMOVAPD.Z    Z7, K1, Z7
-	KMOVB        6(R8), K1
+	KMOVB        6(R9), K1
 	VMOVAPD.Z    Z8, K1, Z8
-	KMOVB        7(R8), K1
+	KMOVB        7(R9), K1
 	VMOVAPD.Z    Z9, K1, Z9
-	JMP          store33
+	JMP          activated41
 
-record31:
-	MOVL   8(AX), R8
-	LEAQ   (SI)(R8*8), R8
+record44:
+	MOVL   8(AX), R9
+	LEAQ   (SI)(R9*8), R9
 	VCMPPD $0x1e, Z0, Z2, K1
-	KMOVB  K1, (R8)
+	KMOVB  K1, (R9)
 	VCMPPD $0x1e, Z0, Z3, K1
-	KMOVB  K1, 1(R8)
+	KMOVB  K1, 1(R9)
 	VCMPPD $0x1e, Z0, Z4, K1
-	KMOVB  K1, 2(R8)
+	KMOVB  K1, 2(R9)
 	VCMPPD $0x1e, Z0, Z5, K1
-	KMOVB  K1, 3(R8)
+	KMOVB  K1, 3(R9)
 	VCMPPD $0x1e, Z0, Z6, K1
-	KMOVB  K1, 4(R8)
+	KMOVB  K1, 4(R9)
 	VCMPPD $0x1e, Z0, Z7, K1
-	KMOVB  K1, 5(R8)
+	KMOVB  K1, 5(R9)
 	VCMPPD $0x1e, Z0, Z8, K1
-	KMOVB  K1, 6(R8)
+	KMOVB  K1, 6(R9)
 	VCMPPD $0x1e, Z0, Z9, K1
-	KMOVB  K1, 7(R8)
+	KMOVB  K1, 7(R9)
 
-rectify32:
+rectify45:
 	VMAXPD Z2, Z0, Z2
 	VMAXPD Z3, Z0, Z3
 	VMAXPD Z4, Z0, Z4
@@ -968,7 +1084,23 @@ rectify32:
 	VMAXPD Z8, Z0, Z8
 	VMAXPD Z9, Z0, Z9
 
-store33:
+activated41:
+	TESTL        $0x00000010, R8
+	JEQ          fed42
+	VBROADCASTSD (DX), Z10
+	ADDQ         $0x08, DX
+	VFMADD231PD  Z2, Z10, Z24
+	VFMADD231PD  Z3, Z10, Z25
+	VFMADD231PD  Z4, Z10, Z26
+	VFMADD231PD  Z5, Z10, Z27
+	VFMADD231PD  Z6, Z10, Z28
+	VFMADD231PD  Z7, Z10, Z29
+	VFMADD231PD  Z8, Z10, Z30
+	VFMADD231PD  Z9, Z10, Z31
+
+fed42:
+	TESTL   $0x00000020, R8
+	JNE     stored43
 	MOVL    4(AX), R8
 	SHLQ    $0x09, R8
 	ADDQ    BX, R8
@@ -980,13 +1112,14 @@ store33:
 	VMOVUPS Z7, 320(R8)
 	VMOVUPS Z8, 384(R8)
 	VMOVUPS Z9, 448(R8)
-	ADDQ    $0x18, AX
-	ADDQ    $0x20, DX
-	CMPQ    AX, CX
-	JCS     step
-	JMP     done
 
-longer30:
+stored43:
+	ADDQ $0x18, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+longer40:
 	VBROADCASTSD (DX), Z10
 	VBROADCASTSD 8(DX), Z11
 	VBROADCASTSD 16(DX), Z12
@@ -1041,52 +1174,53 @@ longer30:
 	VFMADD231PD  448(R10), Z12, Z1
 	VFMADD231PD  448(R11), Z13, Z1
 	VFMADD213PD  Z1, Z14, Z9
+	ADDQ         $0x28, DX
 	TESTL        $0x00000004, R8
-	JEQ          store37
+	JEQ          activated47
 	CMPQ         DI, $0x01
-	JCS          rectify36
-	JEQ          record35
-	MOVL         8(AX), R8
-	LEAQ         (SI)(R8*8), R8
-	KMOVB        (R8), K1
+	JCS          rectify51
+	JEQ          record50
+	MOVL         8(AX), R9
+	LEAQ         (SI)(R9*8), R9
+	KMOVB        (R9), K1
 	VMOVAPD.Z    Z2, K1, Z2
-	KMOVB        1(R8), K1
+	KMOVB        1(R9), K1
 	VMOVAPD.Z    Z3, K1, Z3
-	KMOVB        2(R8), K1
+	KMOVB        2(R9), K1
 	VMOVAPD.Z    Z4, K1, Z4
-	KMOVB        3(R8), K1
+	KMOVB        3(R9), K1
 	VMOVAPD.Z    Z5, K1, Z5
-	KMOVB        4(R8), K1
+	KMOVB        4(R9), K1
 	VMOVAPD.Z    Z6, K1, Z6
-	KMOVB        5(R8), K1
+	KMOVB        5(R9), K1
 	VMOVAPD.Z    Z7, K1, Z7
-	KMOVB        6(R8), K1
+	KMOVB        6(R9), K1
 	VMOVAPD.Z    Z8, K1, Z8
-	KMOVB        7(R8), K1
+	KMOVB        7(R9), K1
 	VMOVAPD.Z    Z9, K1, Z9
-	JMP          store37
+	JMP          activated47
 
-record35:
-	MOVL   8(AX), R8
-	LEAQ   (SI)(R8*8), R8
+record50:
+	MOVL   8(AX), R9
+	LEAQ   (SI)(R9*8), R9
 	VCMPPD $0x1e, Z0, Z2, K1
-	KMOVB  K1, (R8)
+	KMOVB  K1, (R9)
 	VCMPPD $0x1e, Z0, Z3, K1
-	KMOVB  K1, 1(R8)
+	KMOVB  K1, 1(R9)
 	VCMPPD $0x1e, Z0, Z4, K1
-	KMOVB  K1, 2(R8)
+	KMOVB  K1, 2(R9)
 	VCMPPD $0x1e, Z0, Z5, K1
-	KMOVB  K1, 3(R8)
+	KMOVB  K1, 3(R9)
 	VCMPPD $0x1e, Z0, Z6, K1
-	KMOVB  K1, 4(R8)
+	KMOVB  K1, 4(R9)
 	VCMPPD $0x1e, Z0, Z7, K1
-	KMOVB  K1, 5(R8)
+	KMOVB  K1, 5(R9)
 	VCMPPD $0x1e, Z0, Z8, K1
-	KMOVB  K1, 6(R8)
+	KMOVB  K1, 6(R9)
 	VCMPPD $0x1e, Z0, Z9, K1
-	KMOVB  K1, 7(R8)
+	KMOVB  K1, 7(R9)
 
-rectify36:
+rectify51:
 	VMAXPD Z2, Z0, Z2
 	VMAXPD Z3, Z0, Z3
 	VMAXPD Z4, Z0, Z4
@@ -1096,7 +1230,23 @@ rectify36:
 	VMAXPD Z8, Z0, Z8
 	VMAXPD Z9, Z0, Z9
 
-store37:
+activated47:
+	TESTL        $0x00000010, R8
+	JEQ          fed48
+	VBROADCASTSD (DX), Z10
+	ADDQ         $0x08, DX
+	VFMADD231PD  Z2, Z10, Z24
+	VFMADD231PD  Z3, Z10, Z25
+	VFMADD231PD  Z4, Z10, Z26
+	VFMADD231PD  Z5, Z10, Z27
+	VFMADD231PD  Z6, Z10, Z28
+	VFMADD231PD  Z7, Z10, Z29
+	VFMADD231PD  Z8, Z10, Z30
+	VFMADD231PD  Z9, Z10, Z31
+
+fed48:
+	TESTL   $0x00000020, R8
+	JNE     stored49
 	MOVL    4(AX), R8
 	SHLQ    $0x09, R8
 	ADDQ    BX, R8
@@ -1108,8 +1258,41 @@ store37:
 	VMOVUPS Z7, 320(R8)
 	VMOVUPS Z8, 384(R8)
 	VMOVUPS Z9, 448(R8)
-	ADDQ    $0x1c, AX
-	ADDQ    $0x28, DX
+
+stored49:
+	ADDQ $0x1c, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+sum:
+	MOVL    4(AX), R9
+	SHLQ    $0x09, R9
+	ADDQ    BX, R9
+	ADDQ    $0x08, AX
+	TESTL   $0x00000080, R8
+	JNE     release
+	VMOVUPS (R9), Z24
+	VMOVUPS 64(R9), Z25
+	VMOVUPS 128(R9), Z26
+	VMOVUPS 192(R9), Z27
+	VMOVUPS 256(R9), Z28
+	VMOVUPS 320(R9), Z29
+	VMOVUPS 384(R9), Z30
+	VMOVUPS 448(R9), Z31
+	CMPQ    AX, CX
+	JCS     step
+	JMP     done
+
+release:
+	VMOVUPS Z24, (R9)
+	VMOVUPS Z25, 64(R9)
+	VMOVUPS Z26, 128(R9)
+	VMOVUPS Z27, 192(R9)
+	VMOVUPS Z28, 256(R9)
+	VMOVUPS Z29, 320(R9)
+	VMOVUPS Z30, 384(R9)
+	VMOVUPS Z31, 448(R9)
 	CMPQ    AX, CX
 	JCS     step
 
@@ -1126,9 +1309,10 @@ TEXT ·runAVX2(SB), NOSPLIT, $0-104
 	MOVQ   slots_base+48(FP), BX
 	MOVQ   gates_base+72(FP), SI
 	MOVQ   mode+96(FP), DI
+	MOVQ   BX, R9
 	LEAQ   (AX)(CX*4), CX
 	VXORPS Y0, Y0, Y0
-	LEAQ   laneMasks<>+0(SB), R9
+	LEAQ   laneMasks<>+0(SB), R10
 
 step:
 	MOVL         (AX), R8
@@ -1136,8 +1320,10 @@ step:
 	JNE          follow
 	TESTL        $0x00000001, R8
 	JNE          tile
-	MOVQ         R8, R10
-	SHRQ         $0x04, R10
+	TESTL        $0x000000c0, R8
+	JNE          sum
+	MOVQ         R8, R11
+	SHRQ         $0x08, R11
 	TESTL        $0x00000002, R8
 	JNE          resume1
 	VBROADCASTSD (DX), Y2
@@ -1151,106 +1337,106 @@ step:
 	JMP          started2
 
 resume1:
-	MOVL    4(AX), R11
-	SHLQ    $0x08, R11
-	ADDQ    BX, R11
-	VMOVUPS (R11), Y2
-	VMOVUPS 32(R11), Y3
-	VMOVUPS 64(R11), Y4
-	VMOVUPS 96(R11), Y5
-	VMOVUPS 128(R11), Y6
-	VMOVUPS 160(R11), Y7
-	VMOVUPS 192(R11), Y8
-	VMOVUPS 224(R11), Y9
+	MOVL    4(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS (R12), Y2
+	VMOVUPS 32(R12), Y3
+	VMOVUPS 64(R12), Y4
+	VMOVUPS 96(R12), Y5
+	VMOVUPS 128(R12), Y6
+	VMOVUPS 160(R12), Y7
+	VMOVUPS 192(R12), Y8
+	VMOVUPS 224(R12), Y9
 
 started2:
-	LEAQ  12(AX), R11
+	LEAQ  12(AX), R12
 	LEAQ  8(DX), DX
-	LEAQ  (R11)(R10*4), R12
-	TESTQ R10, R10
+	LEAQ  (R12)(R11*4), R13
+	TESTQ R11, R11
 	JEQ   summed4
 
 term3:
-	MOVL         (R11), R10
-	SHLQ         $0x08, R10
-	ADDQ         BX, R10
+	MOVL         (R12), R11
+	SHLQ         $0x08, R11
+	ADDQ         BX, R11
 	VBROADCASTSD (DX), Y1
-	VFMADD231PD  (R10), Y1, Y2
-	VFMADD231PD  32(R10), Y1, Y3
-	VFMADD231PD  64(R10), Y1, Y4
-	VFMADD231PD  96(R10), Y1, Y5
-	VFMADD231PD  128(R10), Y1, Y6
-	VFMADD231PD  160(R10), Y1, Y7
-	VFMADD231PD  192(R10), Y1, Y8
-	VFMADD231PD  224(R10), Y1, Y9
+	VFMADD231PD  (R11), Y1, Y2
+	VFMADD231PD  32(R11), Y1, Y3
+	VFMADD231PD  64(R11), Y1, Y4
+	VFMADD231PD  96(R11), Y1, Y5
+	VFMADD231PD  128(R11), Y1, Y6
+	VFMADD231PD  160(R11), Y1, Y7
+	VFMADD231PD  192(R11), Y1, Y8
+	VFMADD231PD  224(R11), Y1, Y9
 	ADDQ         $0x08, DX
-	ADDQ         $0x04, R11
-	CMPQ         R11, R12
+	ADDQ         $0x04, R12
+	CMPQ         R12, R13
 	JCS          term3
 
 summed4:
 	TESTL   $0x00000004, R8
-	JEQ     store7
+	JEQ     activated5
 	CMPQ    DI, $0x01
-	JCS     rectify6
-	JEQ     record5
-	MOVL    8(AX), R8
-	LEAQ    (SI)(R8*8), R8
-	MOVBQZX (R8), R10
-	SHLQ    $0x05, R10
-	VANDPD  (R9)(R10*1), Y2, Y2
-	MOVBQZX 1(R8), R10
-	SHLQ    $0x05, R10
-	VANDPD  (R9)(R10*1), Y3, Y3
-	MOVBQZX 2(R8), R10
-	SHLQ    $0x05, R10
-	VANDPD  (R9)(R10*1), Y4, Y4
-	MOVBQZX 3(R8), R10
-	SHLQ    $0x05, R10
-	VANDPD  (R9)(R10*1), Y5, Y5
-	MOVBQZX 4(R8), R10
-	SHLQ    $0x05, R10
-	VANDPD  (R9)(R10*1), Y6, Y6
-	MOVBQZX 5(R8), R10
-	SHLQ    $0x05, R10
-	VANDPD  (R9)(R10*1), Y7, Y7
-	MOVBQZX 6(R8), R10
-	SHLQ    $0x05, R10
-	VANDPD  (R9)(R10*1), Y8, Y8
-	MOVBQZX 7(R8), R8
-	SHLQ    $0x05, R8
-	VANDPD  (R9)(R8*1), Y9, Y9
-	JMP     store7
+	JCS     rectify9
+	JEQ     record8
+	MOVL    8(AX), R11
+	LEAQ    (SI)(R11*8), R11
+	MOVBQZX (R11), R13
+	SHLQ    $0x05, R13
+	VANDPD  (R10)(R13*1), Y2, Y2
+	MOVBQZX 1(R11), R13
+	SHLQ    $0x05, R13
+	VANDPD  (R10)(R13*1), Y3, Y3
+	MOVBQZX 2(R11), R13
+	SHLQ    $0x05, R13
+	VANDPD  (R10)(R13*1), Y4, Y4
+	MOVBQZX 3(R11), R13
+	SHLQ    $0x05, R13
+	VANDPD  (R10)(R13*1), Y5, Y5
+	MOVBQZX 4(R11), R13
+	SHLQ    $0x05, R13
+	VANDPD  (R10)(R13*1), Y6, Y6
+	MOVBQZX 5(R11), R13
+	SHLQ    $0x05, R13
+	VANDPD  (R10)(R13*1), Y7, Y7
+	MOVBQZX 6(R11), R13
+	SHLQ    $0x05, R13
+	VANDPD  (R10)(R13*1), Y8, Y8
+	MOVBQZX 7(R11), R11
+	SHLQ    $0x05, R11
+	VANDPD  (R10)(R11*1), Y9, Y9
+	JMP     activated5
 
-record5:
-	MOVL      8(AX), R8
-	LEAQ      (SI)(R8*8), R8
+record8:
+	MOVL      8(AX), R11
+	LEAQ      (SI)(R11*8), R11
 	VCMPPD    $0x1e, Y0, Y2, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, (R8)
+	VMOVMSKPD Y1, R13
+	MOVB      R13, (R11)
 	VCMPPD    $0x1e, Y0, Y3, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 1(R8)
+	VMOVMSKPD Y1, R13
+	MOVB      R13, 1(R11)
 	VCMPPD    $0x1e, Y0, Y4, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 2(R8)
+	VMOVMSKPD Y1, R13
+	MOVB      R13, 2(R11)
 	VCMPPD    $0x1e, Y0, Y5, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 3(R8)
+	VMOVMSKPD Y1, R13
+	MOVB      R13, 3(R11)
 	VCMPPD    $0x1e, Y0, Y6, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 4(R8)
+	VMOVMSKPD Y1, R13
+	MOVB      R13, 4(R11)
 	VCMPPD    $0x1e, Y0, Y7, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 5(R8)
+	VMOVMSKPD Y1, R13
+	MOVB      R13, 5(R11)
 	VCMPPD    $0x1e, Y0, Y8, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 6(R8)
+	VMOVMSKPD Y1, R13
+	MOVB      R13, 6(R11)
 	VCMPPD    $0x1e, Y0, Y9, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 7(R8)
+	VMOVMSKPD Y1, R13
+	MOVB      R13, 7(R11)
 
-rectify6:
+rectify9:
 	VMAXPD Y2, Y0, Y2
 	VMAXPD Y3, Y0, Y3
 	VMAXPD Y4, Y0, Y4
@@ -1260,7 +1446,39 @@ rectify6:
 	VMAXPD Y8, Y0, Y8
 	VMAXPD Y9, Y0, Y9
 
-store7:
+activated5:
+	TESTL        $0x00000010, R8
+	JEQ          fed6
+	VBROADCASTSD (DX), Y10
+	ADDQ         $0x08, DX
+	VMOVUPS      (R9), Y1
+	VFMADD231PD  Y2, Y10, Y1
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      32(R9), Y1
+	VFMADD231PD  Y3, Y10, Y1
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      64(R9), Y1
+	VFMADD231PD  Y4, Y10, Y1
+	VMOVUPS      Y1, 64(R9)
+	VMOVUPS      96(R9), Y1
+	VFMADD231PD  Y5, Y10, Y1
+	VMOVUPS      Y1, 96(R9)
+	VMOVUPS      128(R9), Y1
+	VFMADD231PD  Y6, Y10, Y1
+	VMOVUPS      Y1, 128(R9)
+	VMOVUPS      160(R9), Y1
+	VFMADD231PD  Y7, Y10, Y1
+	VMOVUPS      Y1, 160(R9)
+	VMOVUPS      192(R9), Y1
+	VFMADD231PD  Y8, Y10, Y1
+	VMOVUPS      Y1, 192(R9)
+	VMOVUPS      224(R9), Y1
+	VFMADD231PD  Y9, Y10, Y1
+	VMOVUPS      Y1, 224(R9)
+
+fed6:
+	TESTL   $0x00000020, R8
+	JNE     stored7
 	MOVL    4(AX), AX
 	SHLQ    $0x08, AX
 	ADDQ    BX, AX
@@ -1272,16 +1490,18 @@ store7:
 	VMOVUPS Y7, 160(AX)
 	VMOVUPS Y8, 192(AX)
 	VMOVUPS Y9, 224(AX)
-	MOVQ    R11, AX
-	CMPQ    AX, CX
-	JCS     step
-	JMP     done
+
+stored7:
+	MOVQ R12, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
 
 tile:
-	MOVQ         R8, R10
-	SHRQ         $0x04, R10
+	MOVQ         R8, R11
+	SHRQ         $0x08, R11
 	TESTL        $0x00000002, R8
-	JNE          resume8
+	JNE          resume10
 	VBROADCASTSD (DX), Y2
 	VMOVAPS      Y2, Y3
 	VBROADCASTSD 8(DX), Y4
@@ -1290,135 +1510,135 @@ tile:
 	VMOVAPS      Y6, Y7
 	VBROADCASTSD 24(DX), Y8
 	VMOVAPS      Y8, Y9
-	JMP          started9
+	JMP          started11
 
-resume8:
-	MOVL    4(AX), R11
-	SHLQ    $0x08, R11
-	ADDQ    BX, R11
-	VMOVUPS (R11), Y2
-	VMOVUPS 32(R11), Y3
-	MOVL    12(AX), R11
-	SHLQ    $0x08, R11
-	ADDQ    BX, R11
-	VMOVUPS (R11), Y4
-	VMOVUPS 32(R11), Y5
-	MOVL    20(AX), R11
-	SHLQ    $0x08, R11
-	ADDQ    BX, R11
-	VMOVUPS (R11), Y6
-	VMOVUPS 32(R11), Y7
-	MOVL    28(AX), R11
-	SHLQ    $0x08, R11
-	ADDQ    BX, R11
-	VMOVUPS (R11), Y8
-	VMOVUPS 32(R11), Y9
+resume10:
+	MOVL    4(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS (R12), Y2
+	VMOVUPS 32(R12), Y3
+	MOVL    12(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS (R12), Y4
+	VMOVUPS 32(R12), Y5
+	MOVL    20(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS (R12), Y6
+	VMOVUPS 32(R12), Y7
+	MOVL    28(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS (R12), Y8
+	VMOVUPS 32(R12), Y9
 
-started9:
-	LEAQ  36(AX), R11
-	LEAQ  32(DX), R12
-	LEAQ  (R11)(R10*4), R13
-	TESTQ R10, R10
-	JEQ   summed11
+started11:
+	LEAQ  36(AX), R12
+	LEAQ  32(DX), R13
+	LEAQ  (R12)(R11*4), R14
+	TESTQ R11, R11
+	JEQ   summed13
 
-term10:
-	MOVL         (R11), R14
-	SHLQ         $0x08, R14
-	ADDQ         BX, R14
-	VMOVUPS      (R14), Y10
-	VMOVUPS      32(R14), Y11
-	VBROADCASTSD (R12), Y1
+term12:
+	MOVL         (R12), R15
+	SHLQ         $0x08, R15
+	ADDQ         BX, R15
+	VMOVUPS      (R15), Y10
+	VMOVUPS      32(R15), Y11
+	VBROADCASTSD (R13), Y1
 	VFMADD231PD  Y10, Y1, Y2
 	VFMADD231PD  Y11, Y1, Y3
-	VBROADCASTSD 8(R12), Y1
+	VBROADCASTSD 8(R13), Y1
 	VFMADD231PD  Y10, Y1, Y4
 	VFMADD231PD  Y11, Y1, Y5
-	VBROADCASTSD 16(R12), Y1
+	VBROADCASTSD 16(R13), Y1
 	VFMADD231PD  Y10, Y1, Y6
 	VFMADD231PD  Y11, Y1, Y7
-	VBROADCASTSD 24(R12), Y1
+	VBROADCASTSD 24(R13), Y1
 	VFMADD231PD  Y10, Y1, Y8
 	VFMADD231PD  Y11, Y1, Y9
-	ADDQ         $0x20, R12
-	ADDQ         $0x04, R11
-	CMPQ         R11, R13
-	JCS          term10
+	ADDQ         $0x20, R13
+	ADDQ         $0x04, R12
+	CMPQ         R12, R14
+	JCS          term12
 
-summed11:
+summed13:
 	TESTL   $0x00000004, R8
-	JEQ     store14
+	JEQ     activated14
 	CMPQ    DI, $0x01
-	JCS     rectify13
-	JEQ     record12
-	MOVL    8(AX), R11
-	LEAQ    (SI)(R11*8), R11
-	MOVBQZX (R11), R12
+	JCS     rectify18
+	JEQ     record17
+	MOVL    8(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX (R12), R14
+	SHLQ    $0x05, R14
+	VANDPD  (R10)(R14*1), Y2, Y2
+	MOVBQZX 1(R12), R12
 	SHLQ    $0x05, R12
-	VANDPD  (R9)(R12*1), Y2, Y2
-	MOVBQZX 1(R11), R11
-	SHLQ    $0x05, R11
-	VANDPD  (R9)(R11*1), Y3, Y3
-	MOVL    16(AX), R11
-	LEAQ    (SI)(R11*8), R11
-	MOVBQZX (R11), R12
+	VANDPD  (R10)(R12*1), Y3, Y3
+	MOVL    16(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX (R12), R14
+	SHLQ    $0x05, R14
+	VANDPD  (R10)(R14*1), Y4, Y4
+	MOVBQZX 1(R12), R12
 	SHLQ    $0x05, R12
-	VANDPD  (R9)(R12*1), Y4, Y4
-	MOVBQZX 1(R11), R11
-	SHLQ    $0x05, R11
-	VANDPD  (R9)(R11*1), Y5, Y5
-	MOVL    24(AX), R11
-	LEAQ    (SI)(R11*8), R11
-	MOVBQZX (R11), R12
+	VANDPD  (R10)(R12*1), Y5, Y5
+	MOVL    24(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX (R12), R14
+	SHLQ    $0x05, R14
+	VANDPD  (R10)(R14*1), Y6, Y6
+	MOVBQZX 1(R12), R12
 	SHLQ    $0x05, R12
-	VANDPD  (R9)(R12*1), Y6, Y6
-	MOVBQZX 1(R11), R11
-	SHLQ    $0x05, R11
-	VANDPD  (R9)(R11*1), Y7, Y7
-	MOVL    32(AX), R11
-	LEAQ    (SI)(R11*8), R11
-	MOVBQZX (R11), R12
+	VANDPD  (R10)(R12*1), Y7, Y7
+	MOVL    32(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX (R12), R14
+	SHLQ    $0x05, R14
+	VANDPD  (R10)(R14*1), Y8, Y8
+	MOVBQZX 1(R12), R12
 	SHLQ    $0x05, R12
-	VANDPD  (R9)(R12*1), Y8, Y8
-	MOVBQZX 1(R11), R11
-	SHLQ    $0x05, R11
-	VANDPD  (R9)(R11*1), Y9, Y9
-	JMP     store14
+	VANDPD  (R10)(R12*1), Y9, Y9
+	JMP     activated14
 
-record12:
-	MOVL      8(AX), R11
-	LEAQ      (SI)(R11*8), R11
+record17:
+	MOVL      8(AX), R12
+	LEAQ      (SI)(R12*8), R12
 	VCMPPD    $0x1e, Y0, Y2, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, (R11)
+	VMOVMSKPD Y1, R14
+	MOVB      R14, (R12)
 	VCMPPD    $0x1e, Y0, Y3, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, 1(R11)
-	MOVL      16(AX), R11
-	LEAQ      (SI)(R11*8), R11
+	VMOVMSKPD Y1, R14
+	MOVB      R14, 1(R12)
+	MOVL      16(AX), R12
+	LEAQ      (SI)(R12*8), R12
 	VCMPPD    $0x1e, Y0, Y4, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, (R11)
+	VMOVMSKPD Y1, R14
+	MOVB      R14, (R12)
 	VCMPPD    $0x1e, Y0, Y5, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, 1(R11)
-	MOVL      24(AX), R11
-	LEAQ      (SI)(R11*8), R11
+	VMOVMSKPD Y1, R14
+	MOVB      R14, 1(R12)
+	MOVL      24(AX), R12
+	LEAQ      (SI)(R12*8), R12
 	VCMPPD    $0x1e, Y0, Y6, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, (R11)
+	VMOVMSKPD Y1, R14
+	MOVB      R14, (R12)
 	VCMPPD    $0x1e, Y0, Y7, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, 1(R11)
-	MOVL      32(AX), R11
-	LEAQ      (SI)(R11*8), R11
+	VMOVMSKPD Y1, R14
+	MOVB      R14, 1(R12)
+	MOVL      32(AX), R12
+	LEAQ      (SI)(R12*8), R12
 	VCMPPD    $0x1e, Y0, Y8, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, (R11)
+	VMOVMSKPD Y1, R14
+	MOVB      R14, (R12)
 	VCMPPD    $0x1e, Y0, Y9, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, 1(R11)
+	VMOVMSKPD Y1, R14
+	MOVB      R14, 1(R12)
 
-rectify13:
+rectify18:
 	VMAXPD Y2, Y0, Y2
 	VMAXPD Y3, Y0, Y3
 	VMAXPD Y4, Y0, Y4
@@ -1428,29 +1648,54 @@ rectify13:
 	VMAXPD Y8, Y0, Y8
 	VMAXPD Y9, Y0, Y9
 
-store14:
-	MOVL         4(AX), R11
-	SHLQ         $0x08, R11
-	ADDQ         BX, R11
-	VMOVUPS      Y2, (R11)
-	VMOVUPS      Y3, 32(R11)
-	MOVL         12(AX), R11
-	SHLQ         $0x08, R11
-	ADDQ         BX, R11
-	VMOVUPS      Y4, (R11)
-	VMOVUPS      Y5, 32(R11)
-	MOVL         20(AX), R11
-	SHLQ         $0x08, R11
-	ADDQ         BX, R11
-	VMOVUPS      Y6, (R11)
-	VMOVUPS      Y7, 32(R11)
-	MOVL         28(AX), R11
-	SHLQ         $0x08, R11
-	ADDQ         BX, R11
-	VMOVUPS      Y8, (R11)
-	VMOVUPS      Y9, 32(R11)
+activated14:
+	TESTL        $0x00000010, R8
+	JEQ          fed15
+	VBROADCASTSD (R13), Y10
+	VBROADCASTSD 8(R13), Y11
+	VBROADCASTSD 16(R13), Y12
+	VBROADCASTSD 24(R13), Y13
+	ADDQ         $0x20, R13
+	VMOVUPS      (R9), Y1
+	VFMADD231PD  Y2, Y10, Y1
+	VFMADD231PD  Y4, Y11, Y1
+	VFMADD231PD  Y6, Y12, Y1
+	VFMADD231PD  Y8, Y13, Y1
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      32(R9), Y1
+	VFMADD231PD  Y3, Y10, Y1
+	VFMADD231PD  Y5, Y11, Y1
+	VFMADD231PD  Y7, Y12, Y1
+	VFMADD231PD  Y9, Y13, Y1
+	VMOVUPS      Y1, 32(R9)
+
+fed15:
+	TESTL   $0x00000020, R8
+	JNE     stored16
+	MOVL    4(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y2, (R12)
+	VMOVUPS Y3, 32(R12)
+	MOVL    12(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y4, (R12)
+	VMOVUPS Y5, 32(R12)
+	MOVL    20(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y6, (R12)
+	VMOVUPS Y7, 32(R12)
+	MOVL    28(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y8, (R12)
+	VMOVUPS Y9, 32(R12)
+
+stored16:
 	TESTL        $0x00000002, R8
-	JNE          resume15
+	JNE          resume19
 	VBROADCASTSD (DX), Y2
 	VMOVAPS      Y2, Y3
 	VBROADCASTSD 8(DX), Y4
@@ -1459,302 +1704,133 @@ store14:
 	VMOVAPS      Y6, Y7
 	VBROADCASTSD 24(DX), Y8
 	VMOVAPS      Y8, Y9
-	JMP          started16
+	JMP          started20
 
-resume15:
-	MOVL    4(AX), R11
-	SHLQ    $0x08, R11
-	ADDQ    BX, R11
-	VMOVUPS 64(R11), Y2
-	VMOVUPS 96(R11), Y3
-	MOVL    12(AX), R11
-	SHLQ    $0x08, R11
-	ADDQ    BX, R11
-	VMOVUPS 64(R11), Y4
-	VMOVUPS 96(R11), Y5
-	MOVL    20(AX), R11
-	SHLQ    $0x08, R11
-	ADDQ    BX, R11
-	VMOVUPS 64(R11), Y6
-	VMOVUPS 96(R11), Y7
-	MOVL    28(AX), R11
-	SHLQ    $0x08, R11
-	ADDQ    BX, R11
-	VMOVUPS 64(R11), Y8
-	VMOVUPS 96(R11), Y9
+resume19:
+	MOVL    4(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 64(R12), Y2
+	VMOVUPS 96(R12), Y3
+	MOVL    12(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 64(R12), Y4
+	VMOVUPS 96(R12), Y5
+	MOVL    20(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 64(R12), Y6
+	VMOVUPS 96(R12), Y7
+	MOVL    28(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 64(R12), Y8
+	VMOVUPS 96(R12), Y9
 
-started16:
-	LEAQ  36(AX), R11
-	LEAQ  32(DX), R12
-	LEAQ  (R11)(R10*4), R13
-	TESTQ R10, R10
-	JEQ   summed18
+started20:
+	LEAQ  36(AX), R12
+	LEAQ  32(DX), R13
+	LEAQ  (R12)(R11*4), R14
+	TESTQ R11, R11
+	JEQ   summed22
 
-term17:
-	MOVL         (R11), R14
-	SHLQ         $0x08, R14
-	ADDQ         BX, R14
-	VMOVUPS      64(R14), Y10
-	VMOVUPS      96(R14), Y11
-	VBROADCASTSD (R12), Y1
+term21:
+	MOVL         (R12), R15
+	SHLQ         $0x08, R15
+	ADDQ         BX, R15
+	VMOVUPS      64(R15), Y10
+	VMOVUPS      96(R15), Y11
+	VBROADCASTSD (R13), Y1
 	VFMADD231PD  Y10, Y1, Y2
 	VFMADD231PD  Y11, Y1, Y3
-	VBROADCASTSD 8(R12), Y1
+	VBROADCASTSD 8(R13), Y1
 	VFMADD231PD  Y10, Y1, Y4
 	VFMADD231PD  Y11, Y1, Y5
-	VBROADCASTSD 16(R12), Y1
+	VBROADCASTSD 16(R13), Y1
 	VFMADD231PD  Y10, Y1, Y6
 	VFMADD231PD  Y11, Y1, Y7
-	VBROADCASTSD 24(R12), Y1
+	VBROADCASTSD 24(R13), Y1
 	VFMADD231PD  Y10, Y1, Y8
 	VFMADD231PD  Y11, Y1, Y9
-	ADDQ         $0x20, R12
-	ADDQ         $0x04, R11
-	CMPQ         R11, R13
-	JCS          term17
+	ADDQ         $0x20, R13
+	ADDQ         $0x04, R12
+	CMPQ         R12, R14
+	JCS          term21
 
-summed18:
+summed22:
 	TESTL   $0x00000004, R8
-	JEQ     store21
-	CMPQ    DI, $0x01
-	JCS     rectify20
-	JEQ     record19
-	MOVL    8(AX), R11
-	LEAQ    (SI)(R11*8), R11
-	MOVBQZX 2(R11), R12
-	SHLQ    $0x05, R12
-	VANDPD  (R9)(R12*1), Y2, Y2
-	MOVBQZX 3(R11), R11
-	SHLQ    $0x05, R11
-	VANDPD  (R9)(R11*1), Y3, Y3
-	MOVL    16(AX), R11
-	LEAQ    (SI)(R11*8), R11
-	MOVBQZX 2(R11), R12
-	SHLQ    $0x05, R12
-	VANDPD  (R9)(R12*1), Y4, Y4
-	MOVBQZX 3(R11), R11
-	SHLQ    $0x05, R11
-	VANDPD  (R9)(R11*1), Y5, Y5
-	MOVL    24(AX), R11
-	LEAQ    (SI)(R11*8), R11
-	MOVBQZX 2(R11), R12
-	SHLQ    $0x05, R12
-	VANDPD  (R9)(R12*1), Y6, Y6
-	MOVBQZX 3(R11), R11
-	SHLQ    $0x05, R11
-	VANDPD  (R9)(R11*1), Y7, Y7
-	MOVL    32(AX), R11
-	LEAQ    (SI)(R11*8), R11
-	MOVBQZX 2(R11), R12
-	SHLQ    $0x05, R12
-	VANDPD  (R9)(R12*1), Y8, Y8
-	MOVBQZX 3(R11), R11
-	SHLQ    $0x05, R11
-	VANDPD  (R9)(R11*1), Y9, Y9
-	JMP     store21
-
-record19:
-	MOVL      8(AX), R11
-	LEAQ      (SI)(R11*8), R11
-	VCMPPD    $0x1e, Y0, Y2, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, 2(R11)
-	VCMPPD    $0x1e, Y0, Y3, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, 3(R11)
-	MOVL      16(AX), R11
-	LEAQ      (SI)(R11*8), R11
-	VCMPPD    $0x1e, Y0, Y4, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, 2(R11)
-	VCMPPD    $0x1e, Y0, Y5, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, 3(R11)
-	MOVL      24(AX), R11
-	LEAQ      (SI)(R11*8), R11
-	VCMPPD    $0x1e, Y0, Y6, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, 2(R11)
-	VCMPPD    $0x1e, Y0, Y7, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, 3(R11)
-	MOVL      32(AX), R11
-	LEAQ      (SI)(R11*8), R11
-	VCMPPD    $0x1e, Y0, Y8, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, 2(R11)
-	VCMPPD    $0x1e, Y0, Y9, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, 3(R11)
-
-rectify20:
-	VMAXPD Y2, Y0, Y2
-	VMAXPD Y3, Y0, Y3
-	VMAXPD Y4, Y0, Y4
-	VMAXPD Y5, Y0, Y5
-	VMAXPD Y6, Y0, Y6
-	VMAXPD Y7, Y0, Y7
-	VMAXPD Y8, Y0, Y8
-	VMAXPD Y9, Y0, Y9
-
-store21:
-	MOVL         4(AX), R11
-	SHLQ         $0x08, R11
-	ADDQ         BX, R11
-	VMOVUPS      Y2, 64(R11)
-	VMOVUPS      Y3, 96(R11)
-	MOVL         12(AX), R11
-	SHLQ         $0x08, R11
-	ADDQ         BX, R11
-	VMOVUPS      Y4, 64(R11)
-	VMOVUPS      Y5, 96(R11)
-	MOVL         20(AX), R11
-	SHLQ         $0x08, R11
-	ADDQ         BX, R11
-	VMOVUPS      Y6, 64(R11)
-	VMOVUPS      Y7, 96(R11)
-	MOVL         28(AX), R11
-	SHLQ         $0x08, R11
-	ADDQ         BX, R11
-	VMOVUPS      Y8, 64(R11)
-	VMOVUPS      Y9, 96(R11)
-	TESTL        $0x00000002, R8
-	JNE          resume22
-	VBROADCASTSD (DX), Y2
-	VMOVAPS      Y2, Y3
-	VBROADCASTSD 8(DX), Y4
-	VMOVAPS      Y4, Y5
-	VBROADCASTSD 16(DX), Y6
-	VMOVAPS      Y6, Y7
-	VBROADCASTSD 24(DX), Y8
-	VMOVAPS      Y8, Y9
-	JMP          started23
-
-resume22:
-	MOVL    4(AX), R11
-	SHLQ    $0x08, R11
-	ADDQ    BX, R11
-	VMOVUPS 128(R11), Y2
-	VMOVUPS 160(R11), Y3
-	MOVL    12(AX), R11
-	SHLQ    $0x08, R11
-	ADDQ    BX, R11
-	VMOVUPS 128(R11), Y4
-	VMOVUPS 160(R11), Y5
-	MOVL    20(AX), R11
-	SHLQ    $0x08, R11
-	ADDQ    BX, R11
-	VMOVUPS 128(R11), Y6
-	VMOVUPS 160(R11), Y7
-	MOVL    28(AX), R11
-	SHLQ    $0x08, R11
-	ADDQ    BX, R11
-	VMOVUPS 128(R11), Y8
-	VMOVUPS 160(R11), Y9
-
-started23:
-	LEAQ  36(AX), R11
-	LEAQ  32(DX), R12
-	LEAQ  (R11)(R10*4), R13
-	TESTQ R10, R10
-	JEQ   summed25
-
-term24:
-	MOVL         (R11), R14
-	SHLQ         $0x08, R14
-	ADDQ         BX, R14
-	VMOVUPS      128(R14), Y10
-	VMOVUPS      160(R14), Y11
-	VBROADCASTSD (R12), Y1
-	VFMADD231PD  Y10, Y1, Y2
-	VFMADD231PD  Y11, Y1, Y3
-	VBROADCASTSD 8(R12), Y1
-	VFMADD231PD  Y10, Y1, Y4
-	VFMADD231PD  Y11, Y1, Y5
-	VBROADCASTSD 16(R12), Y1
-	VFMADD231PD  Y10, Y1, Y6
-	VFMADD231PD  Y11, Y1, Y7
-	VBROADCASTSD 24(R12), Y1
-	VFMADD231PD  Y10, Y1, Y8
-	VFMADD231PD  Y11, Y1, Y9
-	ADDQ         $0x20, R12
-	ADDQ         $0x04, R11
-	CMPQ         R11, R13
-	JCS          term24
-
-summed25:
-	TESTL   $0x00000004, R8
-	JEQ     store28
+	JEQ     activated23
 	CMPQ    DI, $0x01
 	JCS     rectify27
 	JEQ     record26
-	MOVL    8(AX), R11
-	LEAQ    (SI)(R11*8), R11
-	MOVBQZX 4(R11), R12
+	MOVL    8(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX 2(R12), R14
+	SHLQ    $0x05, R14
+	VANDPD  (R10)(R14*1), Y2, Y2
+	MOVBQZX 3(R12), R12
 	SHLQ    $0x05, R12
-	VANDPD  (R9)(R12*1), Y2, Y2
-	MOVBQZX 5(R11), R11
-	SHLQ    $0x05, R11
-	VANDPD  (R9)(R11*1), Y3, Y3
-	MOVL    16(AX), R11
-	LEAQ    (SI)(R11*8), R11
-	MOVBQZX 4(R11), R12
+	VANDPD  (R10)(R12*1), Y3, Y3
+	MOVL    16(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX 2(R12), R14
+	SHLQ    $0x05, R14
+	VANDPD  (R10)(R14*1), Y4, Y4
+	MOVBQZX 3(R12), R12
 	SHLQ    $0x05, R12
-	VANDPD  (R9)(R12*1), Y4, Y4
-	MOVBQZX 5(R11), R11
-	SHLQ    $0x05, R11
-	VANDPD  (R9)(R11*1), Y5, Y5
-	MOVL    24(AX), R11
-	LEAQ    (SI)(R11*8), R11
-	MOVBQZX 4(R11), R12
+	VANDPD  (R10)(R12*1), Y5, Y5
+	MOVL    24(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX 2(R12), R14
+	SHLQ    $0x05, R14
+	VANDPD  (R10)(R14*1), Y6, Y6
+	MOVBQZX 3(R12), R12
 	SHLQ    $0x05, R12
-	VANDPD  (R9)(R12*1), Y6, Y6
-	MOVBQZX 5(R11), R11
-	SHLQ    $0x05, R11
-	VANDPD  (R9)(R11*1), Y7, Y7
-	MOVL    32(AX), R11
-	LEAQ    (SI)(R11*8), R11
-	MOVBQZX 4(R11), R12
+	VANDPD  (R10)(R12*1), Y7, Y7
+	MOVL    32(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX 2(R12), R14
+	SHLQ    $0x05, R14
+	VANDPD  (R10)(R14*1), Y8, Y8
+	MOVBQZX 3(R12), R12
 	SHLQ    $0x05, R12
-	VANDPD  (R9)(R12*1), Y8, Y8
-	MOVBQZX 5(R11), R11
-	SHLQ    $0x05, R11
-	VANDPD  (R9)(R11*1), Y9, Y9
-	JMP     store28
+	VANDPD  (R10)(R12*1), Y9, Y9
+	JMP     activated23
 
 record26:
-	MOVL      8(AX), R11
-	LEAQ      (SI)(R11*8), R11
+	MOVL      8(AX), R12
+	LEAQ      (SI)(R12*8), R12
 	VCMPPD    $0x1e, Y0, Y2, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, 4(R11)
+	VMOVMSKPD Y1, R14
+	MOVB      R14, 2(R12)
 	VCMPPD    $0x1e, Y0, Y3, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, 5(R11)
-	MOVL      16(AX), R11
-	LEAQ      (SI)(R11*8), R11
+	VMOVMSKPD Y1, R14
+	MOVB      R14, 3(R12)
+	MOVL      16(AX), R12
+	LEAQ      (SI)(R12*8), R12
 	VCMPPD    $0x1e, Y0, Y4, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, 4(R11)
+	VMOVMSKPD Y1, R14
+	MOVB      R14, 2(R12)
 	VCMPPD    $0x1e, Y0, Y5, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, 5(R11)
-	MOVL      24(AX), R11
-	LEAQ      (SI)(R11*8), R11
+	VMOVMSKPD Y1, R14
+	MOVB      R14, 3(R12)
+	MOVL      24(AX), R12
+	LEAQ      (SI)(R12*8), R12
 	VCMPPD    $0x1e, Y0, Y6, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, 4(R11)
+	VMOVMSKPD Y1, R14
+	MOVB      R14, 2(R12)
 	VCMPPD    $0x1e, Y0, Y7, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, 5(R11)
-	MOVL      32(AX), R11
-	LEAQ      (SI)(R11*8), R11
+	VMOVMSKPD Y1, R14
+	MOVB      R14, 3(R12)
+	MOVL      32(AX), R12
+	LEAQ      (SI)(R12*8), R12
 	VCMPPD    $0x1e, Y0, Y8, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, 4(R11)
+	VMOVMSKPD Y1, R14
+	MOVB      R14, 2(R12)
 	VCMPPD    $0x1e, Y0, Y9, Y1
-	VMOVMSKPD Y1, R12
-	MOVB      R12, 5(R11)
+	VMOVMSKPD Y1, R14
+	MOVB      R14, 3(R12)
 
 rectify27:
 	VMAXPD Y2, Y0, Y2
@@ -1766,29 +1842,54 @@ rectify27:
 	VMAXPD Y8, Y0, Y8
 	VMAXPD Y9, Y0, Y9
 
-store28:
-	MOVL         4(AX), R11
-	SHLQ         $0x08, R11
-	ADDQ         BX, R11
-	VMOVUPS      Y2, 128(R11)
-	VMOVUPS      Y3, 160(R11)
-	MOVL         12(AX), R11
-	SHLQ         $0x08, R11
-	ADDQ         BX, R11
-	VMOVUPS      Y4, 128(R11)
-	VMOVUPS      Y5, 160(R11)
-	MOVL         20(AX), R11
-	SHLQ         $0x08, R11
-	ADDQ         BX, R11
-	VMOVUPS      Y6, 128(R11)
-	VMOVUPS      Y7, 160(R11)
-	MOVL         28(AX), R11
-	SHLQ         $0x08, R11
-	ADDQ         BX, R11
-	VMOVUPS      Y8, 128(R11)
-	VMOVUPS      Y9, 160(R11)
+activated23:
+	TESTL        $0x00000010, R8
+	JEQ          fed24
+	VBROADCASTSD (R13), Y10
+	VBROADCASTSD 8(R13), Y11
+	VBROADCASTSD 16(R13), Y12
+	VBROADCASTSD 24(R13), Y13
+	ADDQ         $0x20, R13
+	VMOVUPS      64(R9), Y1
+	VFMADD231PD  Y2, Y10, Y1
+	VFMADD231PD  Y4, Y11, Y1
+	VFMADD231PD  Y6, Y12, Y1
+	VFMADD231PD  Y8, Y13, Y1
+	VMOVUPS      Y1, 64(R9)
+	VMOVUPS      96(R9), Y1
+	VFMADD231PD  Y3, Y10, Y1
+	VFMADD231PD  Y5, Y11, Y1
+	VFMADD231PD  Y7, Y12, Y1
+	VFMADD231PD  Y9, Y13, Y1
+	VMOVUPS      Y1, 96(R9)
+
+fed24:
+	TESTL   $0x00000020, R8
+	JNE     stored25
+	MOVL    4(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y2, 64(R12)
+	VMOVUPS Y3, 96(R12)
+	MOVL    12(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y4, 64(R12)
+	VMOVUPS Y5, 96(R12)
+	MOVL    20(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y6, 64(R12)
+	VMOVUPS Y7, 96(R12)
+	MOVL    28(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y8, 64(R12)
+	VMOVUPS Y9, 96(R12)
+
+stored25:
 	TESTL        $0x00000002, R8
-	JNE          resume29
+	JNE          resume28
 	VBROADCASTSD (DX), Y2
 	VMOVAPS      Y2, Y3
 	VBROADCASTSD 8(DX), Y4
@@ -1797,135 +1898,135 @@ store28:
 	VMOVAPS      Y6, Y7
 	VBROADCASTSD 24(DX), Y8
 	VMOVAPS      Y8, Y9
-	JMP          started30
+	JMP          started29
 
-resume29:
-	MOVL    4(AX), R11
-	SHLQ    $0x08, R11
-	ADDQ    BX, R11
-	VMOVUPS 192(R11), Y2
-	VMOVUPS 224(R11), Y3
-	MOVL    12(AX), R11
-	SHLQ    $0x08, R11
-	ADDQ    BX, R11
-	VMOVUPS 192(R11), Y4
-	VMOVUPS 224(R11), Y5
-	MOVL    20(AX), R11
-	SHLQ    $0x08, R11
-	ADDQ    BX, R11
-	VMOVUPS 192(R11), Y6
-	VMOVUPS 224(R11), Y7
-	MOVL    28(AX), R11
-	SHLQ    $0x08, R11
-	ADDQ    BX, R11
-	VMOVUPS 192(R11), Y8
-	VMOVUPS 224(R11), Y9
+resume28:
+	MOVL    4(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 128(R12), Y2
+	VMOVUPS 160(R12), Y3
+	MOVL    12(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 128(R12), Y4
+	VMOVUPS 160(R12), Y5
+	MOVL    20(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 128(R12), Y6
+	VMOVUPS 160(R12), Y7
+	MOVL    28(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 128(R12), Y8
+	VMOVUPS 160(R12), Y9
 
-started30:
-	LEAQ  36(AX), R11
-	LEAQ  32(DX), R12
-	LEAQ  (R11)(R10*4), DX
-	TESTQ R10, R10
-	JEQ   summed32
+started29:
+	LEAQ  36(AX), R12
+	LEAQ  32(DX), R13
+	LEAQ  (R12)(R11*4), R14
+	TESTQ R11, R11
+	JEQ   summed31
 
-term31:
-	MOVL         (R11), R10
-	SHLQ         $0x08, R10
-	ADDQ         BX, R10
-	VMOVUPS      192(R10), Y10
-	VMOVUPS      224(R10), Y11
-	VBROADCASTSD (R12), Y1
+term30:
+	MOVL         (R12), R15
+	SHLQ         $0x08, R15
+	ADDQ         BX, R15
+	VMOVUPS      128(R15), Y10
+	VMOVUPS      160(R15), Y11
+	VBROADCASTSD (R13), Y1
 	VFMADD231PD  Y10, Y1, Y2
 	VFMADD231PD  Y11, Y1, Y3
-	VBROADCASTSD 8(R12), Y1
+	VBROADCASTSD 8(R13), Y1
 	VFMADD231PD  Y10, Y1, Y4
 	VFMADD231PD  Y11, Y1, Y5
-	VBROADCASTSD 16(R12), Y1
+	VBROADCASTSD 16(R13), Y1
 	VFMADD231PD  Y10, Y1, Y6
 	VFMADD231PD  Y11, Y1, Y7
-	VBROADCASTSD 24(R12), Y1
+	VBROADCASTSD 24(R13), Y1
 	VFMADD231PD  Y10, Y1, Y8
 	VFMADD231PD  Y11, Y1, Y9
-	ADDQ         $0x20, R12
-	ADDQ         $0x04, R11
-	CMPQ         R11, DX
-	JCS          term31
+	ADDQ         $0x20, R13
+	ADDQ         $0x04, R12
+	CMPQ         R12, R14
+	JCS          term30
 
-summed32:
+summed31:
 	TESTL   $0x00000004, R8
-	JEQ     store35
+	JEQ     activated32
 	CMPQ    DI, $0x01
-	JCS     rectify34
-	JEQ     record33
-	MOVL    8(AX), DX
-	LEAQ    (SI)(DX*8), DX
-	MOVBQZX 6(DX), R8
-	SHLQ    $0x05, R8
-	VANDPD  (R9)(R8*1), Y2, Y2
-	MOVBQZX 7(DX), DX
-	SHLQ    $0x05, DX
-	VANDPD  (R9)(DX*1), Y3, Y3
-	MOVL    16(AX), DX
-	LEAQ    (SI)(DX*8), DX
-	MOVBQZX 6(DX), R8
-	SHLQ    $0x05, R8
-	VANDPD  (R9)(R8*1), Y4, Y4
-	MOVBQZX 7(DX), DX
-	SHLQ    $0x05, DX
-	VANDPD  (R9)(DX*1), Y5, Y5
-	MOVL    24(AX), DX
-	LEAQ    (SI)(DX*8), DX
-	MOVBQZX 6(DX), R8
-	SHLQ    $0x05, R8
-	VANDPD  (R9)(R8*1), Y6, Y6
-	MOVBQZX 7(DX), DX
-	SHLQ    $0x05, DX
-	VANDPD  (R9)(DX*1), Y7, Y7
-	MOVL    32(AX), DX
-	LEAQ    (SI)(DX*8), DX
-	MOVBQZX 6(DX), R8
-	SHLQ    $0x05, R8
-	VANDPD  (R9)(R8*1), Y8, Y8
-	MOVBQZX 7(DX), DX
-	SHLQ    $0x05, DX
-	VANDPD  (R9)(DX*1), Y9, Y9
-	JMP     store35
+	JCS     rectify36
+	JEQ     record35
+	MOVL    8(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX 4(R12), R14
+	SHLQ    $0x05, R14
+	VANDPD  (R10)(R14*1), Y2, Y2
+	MOVBQZX 5(R12), R12
+	SHLQ    $0x05, R12
+	VANDPD  (R10)(R12*1), Y3, Y3
+	MOVL    16(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX 4(R12), R14
+	SHLQ    $0x05, R14
+	VANDPD  (R10)(R14*1), Y4, Y4
+	MOVBQZX 5(R12), R12
+	SHLQ    $0x05, R12
+	VANDPD  (R10)(R12*1), Y5, Y5
+	MOVL    24(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX 4(R12), R14
+	SHLQ    $0x05, R14
+	VANDPD  (R10)(R14*1), Y6, Y6
+	MOVBQZX 5(R12), R12
+	SHLQ    $0x05, R12
+	VANDPD  (R10)(R12*1), Y7, Y7
+	MOVL    32(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX 4(R12), R14
+	SHLQ    $0x05, R14
+	VANDPD  (R10)(R14*1), Y8, Y8
+	MOVBQZX 5(R12), R12
+	SHLQ    $0x05, R12
+	VANDPD  (R10)(R12*1), Y9, Y9
+	JMP     activated32
 
-record33:
-	MOVL      8(AX), DX
-	LEAQ      (SI)(DX*8), DX
+record35:
+	MOVL      8(AX), R12
+	LEAQ      (SI)(R12*8), R12
 	VCMPPD    $0x1e, Y0, Y2, Y1
-	VMOVMSKPD Y1, R8
-	MOVB      R8, 6(DX)
+	VMOVMSKPD Y1, R14
+	MOVB      R14, 4(R12)
 	VCMPPD    $0x1e, Y0, Y3, Y1
-	VMOVMSKPD Y1, R8
-	MOVB      R8, 7(DX)
-	MOVL      16(AX), DX
-	LEAQ      (SI)(DX*8), DX
+	VMOVMSKPD Y1, R14
+	MOVB      R14, 5(R12)
+	MOVL      16(AX), R12
+	LEAQ      (SI)(R12*8), R12
 	VCMPPD    $0x1e, Y0, Y4, Y1
-	VMOVMSKPD Y1, R8
-	MOVB      R8, 6(DX)
+	VMOVMSKPD Y1, R14
+	MOVB      R14, 4(R12)
 	VCMPPD    $0x1e, Y0, Y5, Y1
-	VMOVMSKPD Y1, R8
-	MOVB      R8, 7(DX)
-	MOVL      24(AX), DX
-	LEAQ      (SI)(DX*8), DX
+	VMOVMSKPD Y1, R14
+	MOVB      R14, 5(R12)
+	MOVL      24(AX), R12
+	LEAQ      (SI)(R12*8), R12
 	VCMPPD    $0x1e, Y0, Y6, Y1
-	VMOVMSKPD Y1, R8
-	MOVB      R8, 6(DX)
+	VMOVMSKPD Y1, R14
+	MOVB      R14, 4(R12)
 	VCMPPD    $0x1e, Y0, Y7, Y1
-	VMOVMSKPD Y1, R8
-	MOVB      R8, 7(DX)
-	MOVL      32(AX), DX
-	LEAQ      (SI)(DX*8), DX
+	VMOVMSKPD Y1, R14
+	MOVB      R14, 5(R12)
+	MOVL      32(AX), R12
+	LEAQ      (SI)(R12*8), R12
 	VCMPPD    $0x1e, Y0, Y8, Y1
-	VMOVMSKPD Y1, R8
-	MOVB      R8, 6(DX)
+	VMOVMSKPD Y1, R14
+	MOVB      R14, 4(R12)
 	VCMPPD    $0x1e, Y0, Y9, Y1
-	VMOVMSKPD Y1, R8
-	MOVB      R8, 7(DX)
+	VMOVMSKPD Y1, R14
+	MOVB      R14, 5(R12)
 
-rectify34:
+rectify36:
 	VMAXPD Y2, Y0, Y2
 	VMAXPD Y3, Y0, Y3
 	VMAXPD Y4, Y0, Y4
@@ -1935,7 +2036,224 @@ rectify34:
 	VMAXPD Y8, Y0, Y8
 	VMAXPD Y9, Y0, Y9
 
-store35:
+activated32:
+	TESTL        $0x00000010, R8
+	JEQ          fed33
+	VBROADCASTSD (R13), Y10
+	VBROADCASTSD 8(R13), Y11
+	VBROADCASTSD 16(R13), Y12
+	VBROADCASTSD 24(R13), Y13
+	ADDQ         $0x20, R13
+	VMOVUPS      128(R9), Y1
+	VFMADD231PD  Y2, Y10, Y1
+	VFMADD231PD  Y4, Y11, Y1
+	VFMADD231PD  Y6, Y12, Y1
+	VFMADD231PD  Y8, Y13, Y1
+	VMOVUPS      Y1, 128(R9)
+	VMOVUPS      160(R9), Y1
+	VFMADD231PD  Y3, Y10, Y1
+	VFMADD231PD  Y5, Y11, Y1
+	VFMADD231PD  Y7, Y12, Y1
+	VFMADD231PD  Y9, Y13, Y1
+	VMOVUPS      Y1, 160(R9)
+
+fed33:
+	TESTL   $0x00000020, R8
+	JNE     stored34
+	MOVL    4(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y2, 128(R12)
+	VMOVUPS Y3, 160(R12)
+	MOVL    12(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y4, 128(R12)
+	VMOVUPS Y5, 160(R12)
+	MOVL    20(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y6, 128(R12)
+	VMOVUPS Y7, 160(R12)
+	MOVL    28(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y8, 128(R12)
+	VMOVUPS Y9, 160(R12)
+
+stored34:
+	TESTL        $0x00000002, R8
+	JNE          resume37
+	VBROADCASTSD (DX), Y2
+	VMOVAPS      Y2, Y3
+	VBROADCASTSD 8(DX), Y4
+	VMOVAPS      Y4, Y5
+	VBROADCASTSD 16(DX), Y6
+	VMOVAPS      Y6, Y7
+	VBROADCASTSD 24(DX), Y8
+	VMOVAPS      Y8, Y9
+	JMP          started38
+
+resume37:
+	MOVL    4(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 192(R12), Y2
+	VMOVUPS 224(R12), Y3
+	MOVL    12(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 192(R12), Y4
+	VMOVUPS 224(R12), Y5
+	MOVL    20(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 192(R12), Y6
+	VMOVUPS 224(R12), Y7
+	MOVL    28(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 192(R12), Y8
+	VMOVUPS 224(R12), Y9
+
+started38:
+	LEAQ  36(AX), R12
+	LEAQ  32(DX), R13
+	LEAQ  (R12)(R11*4), DX
+	TESTQ R11, R11
+	JEQ   summed40
+
+term39:
+	MOVL         (R12), R11
+	SHLQ         $0x08, R11
+	ADDQ         BX, R11
+	VMOVUPS      192(R11), Y10
+	VMOVUPS      224(R11), Y11
+	VBROADCASTSD (R13), Y1
+	VFMADD231PD  Y10, Y1, Y2
+	VFMADD231PD  Y11, Y1, Y3
+	VBROADCASTSD 8(R13), Y1
+	VFMADD231PD  Y10, Y1, Y4
+	VFMADD231PD  Y11, Y1, Y5
+	VBROADCASTSD 16(R13), Y1
+	VFMADD231PD  Y10, Y1, Y6
+	VFMADD231PD  Y11, Y1, Y7
+	VBROADCASTSD 24(R13), Y1
+	VFMADD231PD  Y10, Y1, Y8
+	VFMADD231PD  Y11, Y1, Y9
+	ADDQ         $0x20, R13
+	ADDQ         $0x04, R12
+	CMPQ         R12, DX
+	JCS          term39
+
+summed40:
+	TESTL   $0x00000004, R8
+	JEQ     activated41
+	CMPQ    DI, $0x01
+	JCS     rectify45
+	JEQ     record44
+	MOVL    8(AX), DX
+	LEAQ    (SI)(DX*8), DX
+	MOVBQZX 6(DX), R11
+	SHLQ    $0x05, R11
+	VANDPD  (R10)(R11*1), Y2, Y2
+	MOVBQZX 7(DX), DX
+	SHLQ    $0x05, DX
+	VANDPD  (R10)(DX*1), Y3, Y3
+	MOVL    16(AX), DX
+	LEAQ    (SI)(DX*8), DX
+	MOVBQZX 6(DX), R11
+	SHLQ    $0x05, R11
+	VANDPD  (R10)(R11*1), Y4, Y4
+	MOVBQZX 7(DX), DX
+	SHLQ    $0x05, DX
+	VANDPD  (R10)(DX*1), Y5, Y5
+	MOVL    24(AX), DX
+	LEAQ    (SI)(DX*8), DX
+	MOVBQZX 6(DX), R11
+	SHLQ    $0x05, R11
+	VANDPD  (R10)(R11*1), Y6, Y6
+	MOVBQZX 7(DX), DX
+	SHLQ    $0x05, DX
+	VANDPD  (R10)(DX*1), Y7, Y7
+	MOVL    32(AX), DX
+	LEAQ    (SI)(DX*8), DX
+	MOVBQZX 6(DX), R11
+	SHLQ    $0x05, R11
+	VANDPD  (R10)(R11*1), Y8, Y8
+	MOVBQZX 7(DX), DX
+	SHLQ    $0x05, DX
+	VANDPD  (R10)(DX*1), Y9, Y9
+	JMP     activated41
+
+record44:
+	MOVL      8(AX), DX
+	LEAQ      (SI)(DX*8), DX
+	VCMPPD    $0x1e, Y0, Y2, Y1
+	VMOVMSKPD Y1, R11
+	MOVB      R11, 6(DX)
+	VCMPPD    $0x1e, Y0, Y3, Y1
+	VMOVMSKPD Y1, R11
+	MOVB      R11, 7(DX)
+	MOVL      16(AX), DX
+	LEAQ      (SI)(DX*8), DX
+	VCMPPD    $0x1e, Y0, Y4, Y1
+	VMOVMSKPD Y1, R11
+	MOVB      R11, 6(DX)
+	VCMPPD    $0x1e, Y0, Y5, Y1
+	VMOVMSKPD Y1, R11
+	MOVB      R11, 7(DX)
+	MOVL      24(AX), DX
+	LEAQ      (SI)(DX*8), DX
+	VCMPPD    $0x1e, Y0, Y6, Y1
+	VMOVMSKPD Y1, R11
+	MOVB      R11, 6(DX)
+	VCMPPD    $0x1e, Y0, Y7, Y1
+	VMOVMSKPD Y1, R11
+	MOVB      R11, 7(DX)
+	MOVL      32(AX), DX
+	LEAQ      (SI)(DX*8), DX
+	VCMPPD    $0x1e, Y0, Y8, Y1
+	VMOVMSKPD Y1, R11
+	MOVB      R11, 6(DX)
+	VCMPPD    $0x1e, Y0, Y9, Y1
+	VMOVMSKPD Y1, R11
+	MOVB      R11, 7(DX)
+
+rectify45:
+	VMAXPD Y2, Y0, Y2
+	VMAXPD Y3, Y0, Y3
+	VMAXPD Y4, Y0, Y4
+	VMAXPD Y5, Y0, Y5
+	VMAXPD Y6, Y0, Y6
+	VMAXPD Y7, Y0, Y7
+	VMAXPD Y8, Y0, Y8
+	VMAXPD Y9, Y0, Y9
+
+activated41:
+	TESTL        $0x00000010, R8
+	JEQ          fed42
+	VBROADCASTSD (R13), Y10
+	VBROADCASTSD 8(R13), Y11
+	VBROADCASTSD 16(R13), Y12
+	VBROADCASTSD 24(R13), Y13
+	ADDQ         $0x20, R13
+	VMOVUPS      192(R9), Y1
+	VFMADD231PD  Y2, Y10, Y1
+	VFMADD231PD  Y4, Y11, Y1
+	VFMADD231PD  Y6, Y12, Y1
+	VFMADD231PD  Y8, Y13, Y1
+	VMOVUPS      Y1, 192(R9)
+	VMOVUPS      224(R9), Y1
+	VFMADD231PD  Y3, Y10, Y1
+	VFMADD231PD  Y5, Y11, Y1
+	VFMADD231PD  Y7, Y12, Y1
+	VFMADD231PD  Y9, Y13, Y1
+	VMOVUPS      Y1, 224(R9)
+
+fed42:
+	TESTL   $0x00000020, R8
+	JNE     stored43
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	ADDQ    BX, DX
@@ -1956,15 +2274,17 @@ store35:
 	ADDQ    BX, AX
 	VMOVUPS Y8, 192(AX)
 	VMOVUPS Y9, 224(AX)
-	MOVQ    R11, AX
-	MOVQ    R12, DX
-	CMPQ    AX, CX
-	JCS     step
-	JMP     done
+
+stored43:
+	MOVQ R12, AX
+	MOVQ R13, DX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
 
 follow:
-	CMPL         R8, $0x00000020
-	JCC          longer36
+	CMPL         R8, $0x00000200
+	JCC          longer46
 	VBROADCASTSD (DX), Y10
 	VBROADCASTSD 8(DX), Y11
 	VFMADD213PD  Y10, Y11, Y2
@@ -1975,68 +2295,69 @@ follow:
 	VFMADD213PD  Y10, Y11, Y7
 	VFMADD213PD  Y10, Y11, Y8
 	VFMADD213PD  Y10, Y11, Y9
+	ADDQ         $0x10, DX
 	TESTL        $0x00000004, R8
-	JEQ          store39
+	JEQ          activated47
 	CMPQ         DI, $0x01
-	JCS          rectify38
-	JEQ          record37
-	MOVL         8(AX), R8
-	LEAQ         (SI)(R8*8), R8
-	MOVBQZX      (R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y2, Y2
-	MOVBQZX      1(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y3, Y3
-	MOVBQZX      2(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y4, Y4
-	MOVBQZX      3(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y5, Y5
-	MOVBQZX      4(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y6, Y6
-	MOVBQZX      5(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y7, Y7
-	MOVBQZX      6(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y8, Y8
-	MOVBQZX      7(R8), R8
-	SHLQ         $0x05, R8
-	VANDPD       (R9)(R8*1), Y9, Y9
-	JMP          store39
+	JCS          rectify51
+	JEQ          record50
+	MOVL         8(AX), R11
+	LEAQ         (SI)(R11*8), R11
+	MOVBQZX      (R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y2, Y2
+	MOVBQZX      1(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y3, Y3
+	MOVBQZX      2(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y4, Y4
+	MOVBQZX      3(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y5, Y5
+	MOVBQZX      4(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y6, Y6
+	MOVBQZX      5(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y7, Y7
+	MOVBQZX      6(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y8, Y8
+	MOVBQZX      7(R11), R11
+	SHLQ         $0x05, R11
+	VANDPD       (R10)(R11*1), Y9, Y9
+	JMP          activated47
 
-record37:
-	MOVL      8(AX), R8
-	LEAQ      (SI)(R8*8), R8
+record50:
+	MOVL      8(AX), R11
+	LEAQ      (SI)(R11*8), R11
 	VCMPPD    $0x1e, Y0, Y2, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, (R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, (R11)
 	VCMPPD    $0x1e, Y0, Y3, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 1(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 1(R11)
 	VCMPPD    $0x1e, Y0, Y4, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 2(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 2(R11)
 	VCMPPD    $0x1e, Y0, Y5, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 3(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 3(R11)
 	VCMPPD    $0x1e, Y0, Y6, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 4(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 4(R11)
 	VCMPPD    $0x1e, Y0, Y7, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 5(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 5(R11)
 	VCMPPD    $0x1e, Y0, Y8, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 6(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 6(R11)
 	VCMPPD    $0x1e, Y0, Y9, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 7(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 7(R11)
 
-rectify38:
+rectify51:
 	VMAXPD Y2, Y0, Y2
 	VMAXPD Y3, Y0, Y3
 	VMAXPD Y4, Y0, Y4
@@ -2046,7 +2367,39 @@ rectify38:
 	VMAXPD Y8, Y0, Y8
 	VMAXPD Y9, Y0, Y9
 
-store39:
+activated47:
+	TESTL        $0x00000010, R8
+	JEQ          fed48
+	VBROADCASTSD (DX), Y10
+	ADDQ         $0x08, DX
+	VMOVUPS      (R9), Y1
+	VFMADD231PD  Y2, Y10, Y1
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      32(R9), Y1
+	VFMADD231PD  Y3, Y10, Y1
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      64(R9), Y1
+	VFMADD231PD  Y4, Y10, Y1
+	VMOVUPS      Y1, 64(R9)
+	VMOVUPS      96(R9), Y1
+	VFMADD231PD  Y5, Y10, Y1
+	VMOVUPS      Y1, 96(R9)
+	VMOVUPS      128(R9), Y1
+	VFMADD231PD  Y6, Y10, Y1
+	VMOVUPS      Y1, 128(R9)
+	VMOVUPS      160(R9), Y1
+	VFMADD231PD  Y7, Y10, Y1
+	VMOVUPS      Y1, 160(R9)
+	VMOVUPS      192(R9), Y1
+	VFMADD231PD  Y8, Y10, Y1
+	VMOVUPS      Y1, 192(R9)
+	VMOVUPS      224(R9), Y1
+	VFMADD231PD  Y9, Y10, Y1
+	VMOVUPS      Y1, 224(R9)
+
+fed48:
+	TESTL   $0x00000020, R8
+	JNE     stored49
 	MOVL    4(AX), R8
 	SHLQ    $0x08, R8
 	ADDQ    BX, R8
@@ -2058,107 +2411,109 @@ store39:
 	VMOVUPS Y7, 160(R8)
 	VMOVUPS Y8, 192(R8)
 	VMOVUPS Y9, 224(R8)
-	ADDQ    $0x10, AX
-	ADDQ    $0x10, DX
-	CMPQ    AX, CX
-	JCS     step
-	JMP     done
 
-longer36:
-	CMPL         R8, $0x00000030
-	JCC          longer40
+stored49:
+	ADDQ $0x10, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+longer46:
+	CMPL         R8, $0x00000300
+	JCC          longer52
 	VBROADCASTSD (DX), Y10
 	VBROADCASTSD 8(DX), Y11
 	VBROADCASTSD 16(DX), Y12
-	MOVL         12(AX), R10
-	SHLQ         $0x08, R10
-	ADDQ         BX, R10
+	MOVL         12(AX), R11
+	SHLQ         $0x08, R11
+	ADDQ         BX, R11
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  (R10), Y11, Y1
+	VFMADD231PD  (R11), Y11, Y1
 	VFMADD213PD  Y1, Y12, Y2
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  32(R10), Y11, Y1
+	VFMADD231PD  32(R11), Y11, Y1
 	VFMADD213PD  Y1, Y12, Y3
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  64(R10), Y11, Y1
+	VFMADD231PD  64(R11), Y11, Y1
 	VFMADD213PD  Y1, Y12, Y4
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  96(R10), Y11, Y1
+	VFMADD231PD  96(R11), Y11, Y1
 	VFMADD213PD  Y1, Y12, Y5
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  128(R10), Y11, Y1
+	VFMADD231PD  128(R11), Y11, Y1
 	VFMADD213PD  Y1, Y12, Y6
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  160(R10), Y11, Y1
+	VFMADD231PD  160(R11), Y11, Y1
 	VFMADD213PD  Y1, Y12, Y7
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  192(R10), Y11, Y1
+	VFMADD231PD  192(R11), Y11, Y1
 	VFMADD213PD  Y1, Y12, Y8
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  224(R10), Y11, Y1
+	VFMADD231PD  224(R11), Y11, Y1
 	VFMADD213PD  Y1, Y12, Y9
+	ADDQ         $0x18, DX
 	TESTL        $0x00000004, R8
-	JEQ          store43
+	JEQ          activated53
 	CMPQ         DI, $0x01
-	JCS          rectify42
-	JEQ          record41
-	MOVL         8(AX), R8
-	LEAQ         (SI)(R8*8), R8
-	MOVBQZX      (R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y2, Y2
-	MOVBQZX      1(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y3, Y3
-	MOVBQZX      2(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y4, Y4
-	MOVBQZX      3(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y5, Y5
-	MOVBQZX      4(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y6, Y6
-	MOVBQZX      5(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y7, Y7
-	MOVBQZX      6(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y8, Y8
-	MOVBQZX      7(R8), R8
-	SHLQ         $0x05, R8
-	VANDPD       (R9)(R8*1), Y9, Y9
-	JMP          store43
+	JCS          rectify57
+	JEQ          record56
+	MOVL         8(AX), R11
+	LEAQ         (SI)(R11*8), R11
+	MOVBQZX      (R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y2, Y2
+	MOVBQZX      1(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y3, Y3
+	MOVBQZX      2(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y4, Y4
+	MOVBQZX      3(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y5, Y5
+	MOVBQZX      4(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y6, Y6
+	MOVBQZX      5(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y7, Y7
+	MOVBQZX      6(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y8, Y8
+	MOVBQZX      7(R11), R11
+	SHLQ         $0x05, R11
+	VANDPD       (R10)(R11*1), Y9, Y9
+	JMP          activated53
 
-record41:
-	MOVL      8(AX), R8
-	LEAQ      (SI)(R8*8), R8
+record56:
+	MOVL      8(AX), R11
+	LEAQ      (SI)(R11*8), R11
 	VCMPPD    $0x1e, Y0, Y2, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, (R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, (R11)
 	VCMPPD    $0x1e, Y0, Y3, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 1(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 1(R11)
 	VCMPPD    $0x1e, Y0, Y4, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 2(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 2(R11)
 	VCMPPD    $0x1e, Y0, Y5, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 3(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 3(R11)
 	VCMPPD    $0x1e, Y0, Y6, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 4(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 4(R11)
 	VCMPPD    $0x1e, Y0, Y7, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 5(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 5(R11)
 	VCMPPD    $0x1e, Y0, Y8, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 6(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 6(R11)
 	VCMPPD    $0x1e, Y0, Y9, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 7(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 7(R11)
 
-rectify42:
+rectify57:
 	VMAXPD Y2, Y0, Y2
 	VMAXPD Y3, Y0, Y3
 	VMAXPD Y4, Y0, Y4
@@ -2168,7 +2523,39 @@ rectify42:
 	VMAXPD Y8, Y0, Y8
 	VMAXPD Y9, Y0, Y9
 
-store43:
+activated53:
+	TESTL        $0x00000010, R8
+	JEQ          fed54
+	VBROADCASTSD (DX), Y10
+	ADDQ         $0x08, DX
+	VMOVUPS      (R9), Y1
+	VFMADD231PD  Y2, Y10, Y1
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      32(R9), Y1
+	VFMADD231PD  Y3, Y10, Y1
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      64(R9), Y1
+	VFMADD231PD  Y4, Y10, Y1
+	VMOVUPS      Y1, 64(R9)
+	VMOVUPS      96(R9), Y1
+	VFMADD231PD  Y5, Y10, Y1
+	VMOVUPS      Y1, 96(R9)
+	VMOVUPS      128(R9), Y1
+	VFMADD231PD  Y6, Y10, Y1
+	VMOVUPS      Y1, 128(R9)
+	VMOVUPS      160(R9), Y1
+	VFMADD231PD  Y7, Y10, Y1
+	VMOVUPS      Y1, 160(R9)
+	VMOVUPS      192(R9), Y1
+	VFMADD231PD  Y8, Y10, Y1
+	VMOVUPS      Y1, 192(R9)
+	VMOVUPS      224(R9), Y1
+	VFMADD231PD  Y9, Y10, Y1
+	VMOVUPS      Y1, 224(R9)
+
+fed54:
+	TESTL   $0x00000020, R8
+	JNE     stored55
 	MOVL    4(AX), R8
 	SHLQ    $0x08, R8
 	ADDQ    BX, R8
@@ -2180,119 +2567,121 @@ store43:
 	VMOVUPS Y7, 160(R8)
 	VMOVUPS Y8, 192(R8)
 	VMOVUPS Y9, 224(R8)
-	ADDQ    $0x14, AX
-	ADDQ    $0x18, DX
-	CMPQ    AX, CX
-	JCS     step
-	JMP     done
 
-longer40:
-	CMPL         R8, $0x00000040
-	JCC          longer44
+stored55:
+	ADDQ $0x14, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+longer52:
+	CMPL         R8, $0x00000400
+	JCC          longer58
 	VBROADCASTSD (DX), Y10
 	VBROADCASTSD 8(DX), Y11
 	VBROADCASTSD 16(DX), Y12
 	VBROADCASTSD 24(DX), Y13
-	MOVL         12(AX), R10
-	SHLQ         $0x08, R10
-	ADDQ         BX, R10
-	MOVL         16(AX), R11
+	MOVL         12(AX), R11
 	SHLQ         $0x08, R11
 	ADDQ         BX, R11
+	MOVL         16(AX), R12
+	SHLQ         $0x08, R12
+	ADDQ         BX, R12
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  (R10), Y11, Y1
-	VFMADD231PD  (R11), Y12, Y1
+	VFMADD231PD  (R11), Y11, Y1
+	VFMADD231PD  (R12), Y12, Y1
 	VFMADD213PD  Y1, Y13, Y2
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  32(R10), Y11, Y1
-	VFMADD231PD  32(R11), Y12, Y1
+	VFMADD231PD  32(R11), Y11, Y1
+	VFMADD231PD  32(R12), Y12, Y1
 	VFMADD213PD  Y1, Y13, Y3
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  64(R10), Y11, Y1
-	VFMADD231PD  64(R11), Y12, Y1
+	VFMADD231PD  64(R11), Y11, Y1
+	VFMADD231PD  64(R12), Y12, Y1
 	VFMADD213PD  Y1, Y13, Y4
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  96(R10), Y11, Y1
-	VFMADD231PD  96(R11), Y12, Y1
+	VFMADD231PD  96(R11), Y11, Y1
+	VFMADD231PD  96(R12), Y12, Y1
 	VFMADD213PD  Y1, Y13, Y5
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  128(R10), Y11, Y1
-	VFMADD231PD  128(R11), Y12, Y1
+	VFMADD231PD  128(R11), Y11, Y1
+	VFMADD231PD  128(R12), Y12, Y1
 	VFMADD213PD  Y1, Y13, Y6
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  160(R10), Y11, Y1
-	VFMADD231PD  160(R11), Y12, Y1
+	VFMADD231PD  160(R11), Y11, Y1
+	VFMADD231PD  160(R12), Y12, Y1
 	VFMADD213PD  Y1, Y13, Y7
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  192(R10), Y11, Y1
-	VFMADD231PD  192(R11), Y12, Y1
+	VFMADD231PD  192(R11), Y11, Y1
+	VFMADD231PD  192(R12), Y12, Y1
 	VFMADD213PD  Y1, Y13, Y8
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  224(R10), Y11, Y1
-	VFMADD231PD  224(R11), Y12, Y1
+	VFMADD231PD  224(R11), Y11, Y1
+	VFMADD231PD  224(R12), Y12, Y1
 	VFMADD213PD  Y1, Y13, Y9
+	ADDQ         $0x20, DX
 	TESTL        $0x00000004, R8
-	JEQ          store47
+	JEQ          activated59
 	CMPQ         DI, $0x01
-	JCS          rectify46
-	JEQ          record45
-	MOVL         8(AX), R8
-	LEAQ         (SI)(R8*8), R8
-	MOVBQZX      (R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y2, Y2
-	MOVBQZX      1(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y3, Y3
-	MOVBQZX      2(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y4, Y4
-	MOVBQZX      3(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y5, Y5
-	MOVBQZX      4(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y6, Y6
-	MOVBQZX      5(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y7, Y7
-	MOVBQZX      6(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y8, Y8
-	MOVBQZX      7(R8), R8
-	SHLQ         $0x05, R8
-	VANDPD       (R9)(R8*1), Y9, Y9
-	JMP          store47
+	JCS          rectify63
+	JEQ          record62
+	MOVL         8(AX), R11
+	LEAQ         (SI)(R11*8), R11
+	MOVBQZX      (R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y2, Y2
+	MOVBQZX      1(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y3, Y3
+	MOVBQZX      2(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y4, Y4
+	MOVBQZX      3(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y5, Y5
+	MOVBQZX      4(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y6, Y6
+	MOVBQZX      5(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y7, Y7
+	MOVBQZX      6(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y8, Y8
+	MOVBQZX      7(R11), R11
+	SHLQ         $0x05, R11
+	VANDPD       (R10)(R11*1), Y9, Y9
+	JMP          activated59
 
-record45:
-	MOVL      8(AX), R8
-	LEAQ      (SI)(R8*8), R8
+record62:
+	MOVL      8(AX), R11
+	LEAQ      (SI)(R11*8), R11
 	VCMPPD    $0x1e, Y0, Y2, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, (R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, (R11)
 	VCMPPD    $0x1e, Y0, Y3, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 1(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 1(R11)
 	VCMPPD    $0x1e, Y0, Y4, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 2(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 2(R11)
 	VCMPPD    $0x1e, Y0, Y5, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 3(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 3(R11)
 	VCMPPD    $0x1e, Y0, Y6, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 4(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 4(R11)
 	VCMPPD    $0x1e, Y0, Y7, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 5(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 5(R11)
 	VCMPPD    $0x1e, Y0, Y8, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 6(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 6(R11)
 	VCMPPD    $0x1e, Y0, Y9, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 7(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 7(R11)
 
-rectify46:
+rectify63:
 	VMAXPD Y2, Y0, Y2
 	VMAXPD Y3, Y0, Y3
 	VMAXPD Y4, Y0, Y4
@@ -2302,7 +2691,39 @@ rectify46:
 	VMAXPD Y8, Y0, Y8
 	VMAXPD Y9, Y0, Y9
 
-store47:
+activated59:
+	TESTL        $0x00000010, R8
+	JEQ          fed60
+	VBROADCASTSD (DX), Y10
+	ADDQ         $0x08, DX
+	VMOVUPS      (R9), Y1
+	VFMADD231PD  Y2, Y10, Y1
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      32(R9), Y1
+	VFMADD231PD  Y3, Y10, Y1
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      64(R9), Y1
+	VFMADD231PD  Y4, Y10, Y1
+	VMOVUPS      Y1, 64(R9)
+	VMOVUPS      96(R9), Y1
+	VFMADD231PD  Y5, Y10, Y1
+	VMOVUPS      Y1, 96(R9)
+	VMOVUPS      128(R9), Y1
+	VFMADD231PD  Y6, Y10, Y1
+	VMOVUPS      Y1, 128(R9)
+	VMOVUPS      160(R9), Y1
+	VFMADD231PD  Y7, Y10, Y1
+	VMOVUPS      Y1, 160(R9)
+	VMOVUPS      192(R9), Y1
+	VFMADD231PD  Y8, Y10, Y1
+	VMOVUPS      Y1, 192(R9)
+	VMOVUPS      224(R9), Y1
+	VFMADD231PD  Y9, Y10, Y1
+	VMOVUPS      Y1, 224(R9)
+
+fed60:
+	TESTL   $0x00000020, R8
+	JNE     stored61
 	MOVL    4(AX), R8
 	SHLQ    $0x08, R8
 	ADDQ    BX, R8
@@ -2314,129 +2735,131 @@ store47:
 	VMOVUPS Y7, 160(R8)
 	VMOVUPS Y8, 192(R8)
 	VMOVUPS Y9, 224(R8)
-	ADDQ    $0x18, AX
-	ADDQ    $0x20, DX
-	CMPQ    AX, CX
-	JCS     step
-	JMP     done
 
-longer44:
+stored61:
+	ADDQ $0x18, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+longer58:
 	VBROADCASTSD (DX), Y10
 	VBROADCASTSD 8(DX), Y11
 	VBROADCASTSD 16(DX), Y12
 	VBROADCASTSD 24(DX), Y13
 	VBROADCASTSD 32(DX), Y14
-	MOVL         12(AX), R10
-	SHLQ         $0x08, R10
-	ADDQ         BX, R10
-	MOVL         16(AX), R11
+	MOVL         12(AX), R11
 	SHLQ         $0x08, R11
 	ADDQ         BX, R11
-	MOVL         20(AX), R12
+	MOVL         16(AX), R12
 	SHLQ         $0x08, R12
 	ADDQ         BX, R12
+	MOVL         20(AX), R13
+	SHLQ         $0x08, R13
+	ADDQ         BX, R13
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  (R10), Y11, Y1
-	VFMADD231PD  (R11), Y12, Y1
-	VFMADD231PD  (R12), Y13, Y1
+	VFMADD231PD  (R11), Y11, Y1
+	VFMADD231PD  (R12), Y12, Y1
+	VFMADD231PD  (R13), Y13, Y1
 	VFMADD213PD  Y1, Y14, Y2
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  32(R10), Y11, Y1
-	VFMADD231PD  32(R11), Y12, Y1
-	VFMADD231PD  32(R12), Y13, Y1
+	VFMADD231PD  32(R11), Y11, Y1
+	VFMADD231PD  32(R12), Y12, Y1
+	VFMADD231PD  32(R13), Y13, Y1
 	VFMADD213PD  Y1, Y14, Y3
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  64(R10), Y11, Y1
-	VFMADD231PD  64(R11), Y12, Y1
-	VFMADD231PD  64(R12), Y13, Y1
+	VFMADD231PD  64(R11), Y11, Y1
+	VFMADD231PD  64(R12), Y12, Y1
+	VFMADD231PD  64(R13), Y13, Y1
 	VFMADD213PD  Y1, Y14, Y4
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  96(R10), Y11, Y1
-	VFMADD231PD  96(R11), Y12, Y1
-	VFMADD231PD  96(R12), Y13, Y1
+	VFMADD231PD  96(R11), Y11, Y1
+	VFMADD231PD  96(R12), Y12, Y1
+	VFMADD231PD  96(R13), Y13, Y1
 	VFMADD213PD  Y1, Y14, Y5
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  128(R10), Y11, Y1
-	VFMADD231PD  128(R11), Y12, Y1
-	VFMADD231PD  128(R12), Y13, Y1
+	VFMADD231PD  128(R11), Y11, Y1
+	VFMADD231PD  128(R12), Y12, Y1
+	VFMADD231PD  128(R13), Y13, Y1
 	VFMADD213PD  Y1, Y14, Y6
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  160(R10), Y11, Y1
-	VFMADD231PD  160(R11), Y12, Y1
-	VFMADD231PD  160(R12), Y13, Y1
+	VFMADD231PD  160(R11), Y11, Y1
+	VFMADD231PD  160(R12), Y12, Y1
+	VFMADD231PD  160(R13), Y13, Y1
 	VFMADD213PD  Y1, Y14, Y7
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  192(R10), Y11, Y1
-	VFMADD231PD  192(R11), Y12, Y1
-	VFMADD231PD  192(R12), Y13, Y1
+	VFMADD231PD  192(R11), Y11, Y1
+	VFMADD231PD  192(R12), Y12, Y1
+	VFMADD231PD  192(R13), Y13, Y1
 	VFMADD213PD  Y1, Y14, Y8
 	VMOVAPS      Y10, Y1
-	VFMADD231PD  224(R10), Y11, Y1
-	VFMADD231PD  224(R11), Y12, Y1
-	VFMADD231PD  224(R12), Y13, Y1
+	VFMADD231PD  224(R11), Y11, Y1
+	VFMADD231PD  224(R12), Y12, Y1
+	VFMADD231PD  224(R13), Y13, Y1
 	VFMADD213PD  Y1, Y14, Y9
+	ADDQ         $0x28, DX
 	TESTL        $0x00000004, R8
-	JEQ          store51
+	JEQ          activated65
 	CMPQ         DI, $0x01
-	JCS          rectify50
-	JEQ          record49
-	MOVL         8(AX), R8
-	LEAQ         (SI)(R8*8), R8
-	MOVBQZX      (R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y2, Y2
-	MOVBQZX      1(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y3, Y3
-	MOVBQZX      2(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y4, Y4
-	MOVBQZX      3(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y5, Y5
-	MOVBQZX      4(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y6, Y6
-	MOVBQZX      5(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y7, Y7
-	MOVBQZX      6(R8), R10
-	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y8, Y8
-	MOVBQZX      7(R8), R8
-	SHLQ         $0x05, R8
-	VANDPD       (R9)(R8*1), Y9, Y9
-	JMP          store51
+	JCS          rectify69
+	JEQ          record68
+	MOVL         8(AX), R11
+	LEAQ         (SI)(R11*8), R11
+	MOVBQZX      (R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y2, Y2
+	MOVBQZX      1(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y3, Y3
+	MOVBQZX      2(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y4, Y4
+	MOVBQZX      3(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y5, Y5
+	MOVBQZX      4(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y6, Y6
+	MOVBQZX      5(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y7, Y7
+	MOVBQZX      6(R11), R12
+	SHLQ         $0x05, R12
+	VANDPD       (R10)(R12*1), Y8, Y8
+	MOVBQZX      7(R11), R11
+	SHLQ         $0x05, R11
+	VANDPD       (R10)(R11*1), Y9, Y9
+	JMP          activated65
 
-record49:
-	MOVL      8(AX), R8
-	LEAQ      (SI)(R8*8), R8
+record68:
+	MOVL      8(AX), R11
+	LEAQ      (SI)(R11*8), R11
 	VCMPPD    $0x1e, Y0, Y2, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, (R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, (R11)
 	VCMPPD    $0x1e, Y0, Y3, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 1(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 1(R11)
 	VCMPPD    $0x1e, Y0, Y4, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 2(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 2(R11)
 	VCMPPD    $0x1e, Y0, Y5, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 3(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 3(R11)
 	VCMPPD    $0x1e, Y0, Y6, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 4(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 4(R11)
 	VCMPPD    $0x1e, Y0, Y7, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 5(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 5(R11)
 	VCMPPD    $0x1e, Y0, Y8, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 6(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 6(R11)
 	VCMPPD    $0x1e, Y0, Y9, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, 7(R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, 7(R11)
 
-rectify50:
+rectify69:
 	VMAXPD Y2, Y0, Y2
 	VMAXPD Y3, Y0, Y3
 	VMAXPD Y4, Y0, Y4
@@ -2446,7 +2869,39 @@ rectify50:
 	VMAXPD Y8, Y0, Y8
 	VMAXPD Y9, Y0, Y9
 
-store51:
+activated65:
+	TESTL        $0x00000010, R8
+	JEQ          fed66
+	VBROADCASTSD (DX), Y10
+	ADDQ         $0x08, DX
+	VMOVUPS      (R9), Y1
+	VFMADD231PD  Y2, Y10, Y1
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      32(R9), Y1
+	VFMADD231PD  Y3, Y10, Y1
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      64(R9), Y1
+	VFMADD231PD  Y4, Y10, Y1
+	VMOVUPS      Y1, 64(R9)
+	VMOVUPS      96(R9), Y1
+	VFMADD231PD  Y5, Y10, Y1
+	VMOVUPS      Y1, 96(R9)
+	VMOVUPS      128(R9), Y1
+	VFMADD231PD  Y6, Y10, Y1
+	VMOVUPS      Y1, 128(R9)
+	VMOVUPS      160(R9), Y1
+	VFMADD231PD  Y7, Y10, Y1
+	VMOVUPS      Y1, 160(R9)
+	VMOVUPS      192(R9), Y1
+	VFMADD231PD  Y8, Y10, Y1
+	VMOVUPS      Y1, 192(R9)
+	VMOVUPS      224(R9), Y1
+	VFMADD231PD  Y9, Y10, Y1
+	VMOVUPS      Y1, 224(R9)
+
+fed66:
+	TESTL   $0x00000020, R8
+	JNE     stored67
 	MOVL    4(AX), R8
 	SHLQ    $0x08, R8
 	ADDQ    BX, R8
@@ -2458,10 +2913,21 @@ store51:
 	VMOVUPS Y7, 160(R8)
 	VMOVUPS Y8, 192(R8)
 	VMOVUPS Y9, 224(R8)
-	ADDQ    $0x1c, AX
-	ADDQ    $0x28, DX
-	CMPQ    AX, CX
-	JCS     step
+
+stored67:
+	ADDQ $0x1c, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+sum:
+	MOVL 4(AX), R8
+	SHLQ $0x08, R8
+	ADDQ BX, R8
+	ADDQ $0x08, AX
+	MOVQ R8, R9
+	CMPQ AX, CX
+	JCS  step
 
 done:
 	VZEROUPPER
@@ -2476,6 +2942,7 @@ TEXT ·runAVX2Narrow(SB), NOSPLIT, $0-104
 	MOVQ   slots_base+48(FP), BX
 	MOVQ   gates_base+72(FP), SI
 	MOVQ   mode+96(FP), DI
+	MOVQ   BX, R8
 	LEAQ   (AX)(CX*4), CX
 	VXORPS Y0, Y0, Y0
 	LEAQ   laneMasks<>+0(SB), R9
@@ -2486,8 +2953,10 @@ step:
 	JNE          follow
 	TESTL        $0x00000001, R8
 	JNE          tile
+	TESTL        $0x000000c0, R8
+	JNE          sum
 	MOVQ         R8, R10
-	SHRQ         $0x04, R10
+	SHRQ         $0x08, R10
 	TESTL        $0x00000002, R8
 	JNE          resume1
 	VBROADCASTSD (DX), Y2
@@ -2519,49 +2988,60 @@ term3:
 
 summed4:
 	TESTL   $0x00000004, R8
-	JEQ     store7
+	JEQ     activated5
 	CMPQ    DI, $0x01
-	JCS     rectify6
-	JEQ     record5
-	MOVL    8(AX), R8
-	LEAQ    (SI)(R8*8), R8
-	MOVBQZX (R8), R8
-	SHLQ    $0x05, R8
-	VANDPD  (R9)(R8*1), Y2, Y2
-	JMP     store7
+	JCS     rectify9
+	JEQ     record8
+	MOVL    8(AX), R10
+	LEAQ    (SI)(R10*8), R10
+	MOVBQZX (R10), R10
+	SHLQ    $0x05, R10
+	VANDPD  (R9)(R10*1), Y2, Y2
+	JMP     activated5
 
-record5:
-	MOVL      8(AX), R8
-	LEAQ      (SI)(R8*8), R8
+record8:
+	MOVL      8(AX), R10
+	LEAQ      (SI)(R10*8), R10
 	VCMPPD    $0x1e, Y0, Y2, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, (R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, (R10)
 
-rectify6:
+rectify9:
 	VMAXPD Y2, Y0, Y2
 
-store7:
+activated5:
+	TESTL        $0x00000010, R8
+	JEQ          fed6
+	VBROADCASTSD (DX), Y3
+	ADDQ         $0x08, DX
+	VFMADD231PD  Y2, Y3, Y15
+
+fed6:
+	TESTL   $0x00000020, R8
+	JNE     stored7
 	MOVL    4(AX), AX
 	SHLQ    $0x05, AX
 	ADDQ    BX, AX
 	VMOVUPS Y2, (AX)
-	MOVQ    R11, AX
-	CMPQ    AX, CX
-	JCS     step
-	JMP     done
+
+stored7:
+	MOVQ R11, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
 
 tile:
 	MOVQ         R8, R10
-	SHRQ         $0x04, R10
+	SHRQ         $0x08, R10
 	TESTL        $0x00000002, R8
-	JNE          resume8
+	JNE          resume10
 	VBROADCASTSD (DX), Y2
 	VBROADCASTSD 8(DX), Y3
 	VBROADCASTSD 16(DX), Y4
 	VBROADCASTSD 24(DX), Y5
-	JMP          started9
+	JMP          started11
 
-resume8:
+resume10:
 	MOVL    4(AX), R11
 	SHLQ    $0x05, R11
 	ADDQ    BX, R11
@@ -2579,14 +3059,14 @@ resume8:
 	ADDQ    BX, R11
 	VMOVUPS (R11), Y5
 
-started9:
+started11:
 	LEAQ  36(AX), R11
 	LEAQ  32(DX), DX
 	LEAQ  (R11)(R10*4), R12
 	TESTQ R10, R10
-	JEQ   summed11
+	JEQ   summed13
 
-term10:
+term12:
 	MOVL         (R11), R10
 	SHLQ         $0x05, R10
 	ADDQ         BX, R10
@@ -2602,65 +3082,80 @@ term10:
 	ADDQ         $0x20, DX
 	ADDQ         $0x04, R11
 	CMPQ         R11, R12
-	JCS          term10
+	JCS          term12
 
-summed11:
+summed13:
 	TESTL   $0x00000004, R8
-	JEQ     store14
+	JEQ     activated14
 	CMPQ    DI, $0x01
-	JCS     rectify13
-	JEQ     record12
-	MOVL    8(AX), R8
-	LEAQ    (SI)(R8*8), R8
-	MOVBQZX (R8), R8
-	SHLQ    $0x05, R8
-	VANDPD  (R9)(R8*1), Y2, Y2
-	MOVL    16(AX), R8
-	LEAQ    (SI)(R8*8), R8
-	MOVBQZX (R8), R8
-	SHLQ    $0x05, R8
-	VANDPD  (R9)(R8*1), Y3, Y3
-	MOVL    24(AX), R8
-	LEAQ    (SI)(R8*8), R8
-	MOVBQZX (R8), R8
-	SHLQ    $0x05, R8
-	VANDPD  (R9)(R8*1), Y4, Y4
-	MOVL    32(AX), R8
-	LEAQ    (SI)(R8*8), R8
-	MOVBQZX (R8), R8
-	SHLQ    $0x05, R8
-	VANDPD  (R9)(R8*1), Y5, Y5
-	JMP     store14
+	JCS     rectify18
+	JEQ     record17
+	MOVL    8(AX), R10
+	LEAQ    (SI)(R10*8), R10
+	MOVBQZX (R10), R10
+	SHLQ    $0x05, R10
+	VANDPD  (R9)(R10*1), Y2, Y2
+	MOVL    16(AX), R10
+	LEAQ    (SI)(R10*8), R10
+	MOVBQZX (R10), R10
+	SHLQ    $0x05, R10
+	VANDPD  (R9)(R10*1), Y3, Y3
+	MOVL    24(AX), R10
+	LEAQ    (SI)(R10*8), R10
+	MOVBQZX (R10), R10
+	SHLQ    $0x05, R10
+	VANDPD  (R9)(R10*1), Y4, Y4
+	MOVL    32(AX), R10
+	LEAQ    (SI)(R10*8), R10
+	MOVBQZX (R10), R10
+	SHLQ    $0x05, R10
+	VANDPD  (R9)(R10*1), Y5, Y5
+	JMP     activated14
 
-record12:
-	MOVL      8(AX), R8
-	LEAQ      (SI)(R8*8), R8
+record17:
+	MOVL      8(AX), R10
+	LEAQ      (SI)(R10*8), R10
 	VCMPPD    $0x1e, Y0, Y2, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, (R8)
-	MOVL      16(AX), R8
-	LEAQ      (SI)(R8*8), R8
+	VMOVMSKPD Y1, R12
+	MOVB      R12, (R10)
+	MOVL      16(AX), R10
+	LEAQ      (SI)(R10*8), R10
 	VCMPPD    $0x1e, Y0, Y3, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, (R8)
-	MOVL      24(AX), R8
-	LEAQ      (SI)(R8*8), R8
+	VMOVMSKPD Y1, R12
+	MOVB      R12, (R10)
+	MOVL      24(AX), R10
+	LEAQ      (SI)(R10*8), R10
 	VCMPPD    $0x1e, Y0, Y4, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, (R8)
-	MOVL      32(AX), R8
-	LEAQ      (SI)(R8*8), R8
+	VMOVMSKPD Y1, R12
+	MOVB      R12, (R10)
+	MOVL      32(AX), R10
+	LEAQ      (SI)(R10*8), R10
 	VCMPPD    $0x1e, Y0, Y5, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, (R8)
+	VMOVMSKPD Y1, R12
+	MOVB      R12, (R10)
 
-rectify13:
+rectify18:
 	VMAXPD Y2, Y0, Y2
 	VMAXPD Y3, Y0, Y3
 	VMAXPD Y4, Y0, Y4
 	VMAXPD Y5, Y0, Y5
 
-store14:
+activated14:
+	TESTL        $0x00000010, R8
+	JEQ          fed15
+	VBROADCASTSD (DX), Y6
+	VBROADCASTSD 8(DX), Y7
+	VBROADCASTSD 16(DX), Y8
+	VBROADCASTSD 24(DX), Y9
+	ADDQ         $0x20, DX
+	VFMADD231PD  Y2, Y6, Y15
+	VFMADD231PD  Y3, Y7, Y15
+	VFMADD231PD  Y4, Y8, Y15
+	VFMADD231PD  Y5, Y9, Y15
+
+fed15:
+	TESTL   $0x00000020, R8
+	JNE     stored16
 	MOVL    4(AX), R8
 	SHLQ    $0x05, R8
 	ADDQ    BX, R8
@@ -2677,53 +3172,66 @@ store14:
 	SHLQ    $0x05, AX
 	ADDQ    BX, AX
 	VMOVUPS Y5, (AX)
-	MOVQ    R11, AX
-	CMPQ    AX, CX
-	JCS     step
-	JMP     done
+
+stored16:
+	MOVQ R11, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
 
 follow:
-	CMPL         R8, $0x00000020
-	JCC          longer15
+	CMPL         R8, $0x00000200
+	JCC          longer19
 	VBROADCASTSD (DX), Y3
 	VBROADCASTSD 8(DX), Y4
 	VFMADD213PD  Y3, Y4, Y2
+	ADDQ         $0x10, DX
 	TESTL        $0x00000004, R8
-	JEQ          store18
+	JEQ          activated20
 	CMPQ         DI, $0x01
-	JCS          rectify17
-	JEQ          record16
-	MOVL         8(AX), R8
-	LEAQ         (SI)(R8*8), R8
-	MOVBQZX      (R8), R8
-	SHLQ         $0x05, R8
-	VANDPD       (R9)(R8*1), Y2, Y2
-	JMP          store18
+	JCS          rectify24
+	JEQ          record23
+	MOVL         8(AX), R10
+	LEAQ         (SI)(R10*8), R10
+	MOVBQZX      (R10), R10
+	SHLQ         $0x05, R10
+	VANDPD       (R9)(R10*1), Y2, Y2
+	JMP          activated20
 
-record16:
-	MOVL      8(AX), R8
-	LEAQ      (SI)(R8*8), R8
+record23:
+	MOVL      8(AX), R10
+	LEAQ      (SI)(R10*8), R10
 	VCMPPD    $0x1e, Y0, Y2, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, (R8)
+	VMOVMSKPD Y1, R11
+	MOVB      R11, (R10)
 
-rectify17:
+rectify24:
 	VMAXPD Y2, Y0, Y2
 
-store18:
+activated20:
+	TESTL        $0x00000010, R8
+	JEQ          fed21
+	VBROADCASTSD (DX), Y3
+	ADDQ         $0x08, DX
+	VFMADD231PD  Y2, Y3, Y15
+
+fed21:
+	TESTL   $0x00000020, R8
+	JNE     stored22
 	MOVL    4(AX), R8
 	SHLQ    $0x05, R8
 	ADDQ    BX, R8
 	VMOVUPS Y2, (R8)
-	ADDQ    $0x10, AX
-	ADDQ    $0x10, DX
-	CMPQ    AX, CX
-	JCS     step
-	JMP     done
 
-longer15:
-	CMPL         R8, $0x00000030
-	JCC          longer19
+stored22:
+	ADDQ $0x10, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+longer19:
+	CMPL         R8, $0x00000300
+	JCC          longer25
 	VBROADCASTSD (DX), Y3
 	VBROADCASTSD 8(DX), Y4
 	VBROADCASTSD 16(DX), Y5
@@ -2733,42 +3241,53 @@ longer15:
 	VMOVAPS      Y3, Y1
 	VFMADD231PD  (R10), Y4, Y1
 	VFMADD213PD  Y1, Y5, Y2
+	ADDQ         $0x18, DX
 	TESTL        $0x00000004, R8
-	JEQ          store22
+	JEQ          activated26
 	CMPQ         DI, $0x01
-	JCS          rectify21
-	JEQ          record20
-	MOVL         8(AX), R8
-	LEAQ         (SI)(R8*8), R8
-	MOVBQZX      (R8), R8
-	SHLQ         $0x05, R8
-	VANDPD       (R9)(R8*1), Y2, Y2
-	JMP          store22
+	JCS          rectify30
+	JEQ          record29
+	MOVL         8(AX), R10
+	LEAQ         (SI)(R10*8), R10
+	MOVBQZX      (R10), R10
+	SHLQ         $0x05, R10
+	VANDPD       (R9)(R10*1), Y2, Y2
+	JMP          activated26
 
-record20:
-	MOVL      8(AX), R8
-	LEAQ      (SI)(R8*8), R8
+record29:
+	MOVL      8(AX), R10
+	LEAQ      (SI)(R10*8), R10
 	VCMPPD    $0x1e, Y0, Y2, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, (R8)
+	VMOVMSKPD Y1, R11
+	MOVB      R11, (R10)
 
-rectify21:
+rectify30:
 	VMAXPD Y2, Y0, Y2
 
-store22:
+activated26:
+	TESTL        $0x00000010, R8
+	JEQ          fed27
+	VBROADCASTSD (DX), Y3
+	ADDQ         $0x08, DX
+	VFMADD231PD  Y2, Y3, Y15
+
+fed27:
+	TESTL   $0x00000020, R8
+	JNE     stored28
 	MOVL    4(AX), R8
 	SHLQ    $0x05, R8
 	ADDQ    BX, R8
 	VMOVUPS Y2, (R8)
-	ADDQ    $0x14, AX
-	ADDQ    $0x18, DX
-	CMPQ    AX, CX
-	JCS     step
-	JMP     done
 
-longer19:
-	CMPL         R8, $0x00000040
-	JCC          longer23
+stored28:
+	ADDQ $0x14, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+longer25:
+	CMPL         R8, $0x00000400
+	JCC          longer31
 	VBROADCASTSD (DX), Y3
 	VBROADCASTSD 8(DX), Y4
 	VBROADCASTSD 16(DX), Y5
@@ -2783,40 +3302,51 @@ longer19:
 	VFMADD231PD  (R10), Y4, Y1
 	VFMADD231PD  (R11), Y5, Y1
 	VFMADD213PD  Y1, Y6, Y2
+	ADDQ         $0x20, DX
 	TESTL        $0x00000004, R8
-	JEQ          store26
+	JEQ          activated32
 	CMPQ         DI, $0x01
-	JCS          rectify25
-	JEQ          record24
-	MOVL         8(AX), R8
-	LEAQ         (SI)(R8*8), R8
-	MOVBQZX      (R8), R8
-	SHLQ         $0x05, R8
-	VANDPD       (R9)(R8*1), Y2, Y2
-	JMP          store26
+	JCS          rectify36
+	JEQ          record35
+	MOVL         8(AX), R10
+	LEAQ         (SI)(R10*8), R10
+	MOVBQZX      (R10), R10
+	SHLQ         $0x05, R10
+	VANDPD       (R9)(R10*1), Y2, Y2
+	JMP          activated32
 
-record24:
-	MOVL      8(AX), R8
-	LEAQ      (SI)(R8*8), R8
+record35:
+	MOVL      8(AX), R10
+	LEAQ      (SI)(R10*8), R10
 	VCMPPD    $0x1e, Y0, Y2, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, (R8)
+	VMOVMSKPD Y1, R11
+	MOVB      R11, (R10)
 
-rectify25:
+rectify36:
 	VMAXPD Y2, Y0, Y2
 
-store26:
+activated32:
+	TESTL        $0x00000010, R8
+	JEQ          fed33
+	VBROADCASTSD (DX), Y3
+	ADDQ         $0x08, DX
+	VFMADD231PD  Y2, Y3, Y15
+
+fed33:
+	TESTL   $0x00000020, R8
+	JNE     stored34
 	MOVL    4(AX), R8
 	SHLQ    $0x05, R8
 	ADDQ    BX, R8
 	VMOVUPS Y2, (R8)
-	ADDQ    $0x18, AX
-	ADDQ    $0x20, DX
-	CMPQ    AX, CX
-	JCS     step
-	JMP     done
 
-longer23:
+stored34:
+	ADDQ $0x18, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+longer31:
 	VBROADCASTSD (DX), Y3
 	VBROADCASTSD 8(DX), Y4
 	VBROADCASTSD 16(DX), Y5
@@ -2836,35 +3366,64 @@ longer23:
 	VFMADD231PD  (R11), Y5, Y1
 	VFMADD231PD  (R12), Y6, Y1
 	VFMADD213PD  Y1, Y7, Y2
+	ADDQ         $0x28, DX
 	TESTL        $0x00000004, R8
-	JEQ          store30
+	JEQ          activated38
 	CMPQ         DI, $0x01
-	JCS          rectify29
-	JEQ          record28
-	MOVL         8(AX), R8
-	LEAQ         (SI)(R8*8), R8
-	MOVBQZX      (R8), R8
-	SHLQ         $0x05, R8
-	VANDPD       (R9)(R8*1), Y2, Y2
-	JMP          store30
+	JCS          rectify42
+	JEQ          record41
+	MOVL         8(AX), R10
+	LEAQ         (SI)(R10*8), R10
+	MOVBQZX      (R10), R10
+	SHLQ         $0x05, R10
+	VANDPD       (R9)(R10*1), Y2, Y2
+	JMP          activated38
 
-record28:
-	MOVL      8(AX), R8
-	LEAQ      (SI)(R8*8), R8
+record41:
+	MOVL      8(AX), R10
+	LEAQ      (SI)(R10*8), R10
 	VCMPPD    $0x1e, Y0, Y2, Y1
-	VMOVMSKPD Y1, R10
-	MOVB      R10, (R8)
+	VMOVMSKPD Y1, R11
+	MOVB      R11, (R10)
 
-rectify29:
+rectify42:
 	VMAXPD Y2, Y0, Y2
 
-store30:
+activated38:
+	TESTL        $0x00000010, R8
+	JEQ          fed39
+	VBROADCASTSD (DX), Y3
+	ADDQ         $0x08, DX
+	VFMADD231PD  Y2, Y3, Y15
+
+fed39:
+	TESTL   $0x00000020, R8
+	JNE     stored40
 	MOVL    4(AX), R8
 	SHLQ    $0x05, R8
 	ADDQ    BX, R8
 	VMOVUPS Y2, (R8)
-	ADDQ    $0x1c, AX
-	ADDQ    $0x28, DX
+
+stored40:
+	ADDQ $0x1c, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+sum:
+	MOVL    4(AX), R10
+	SHLQ    $0x05, R10
+	ADDQ    BX, R10
+	ADDQ    $0x08, AX
+	TESTL   $0x00000080, R8
+	JNE     release
+	VMOVUPS (R10), Y15
+	CMPQ    AX, CX
+	JCS     step
+	JMP     done
+
+release:
+	VMOVUPS Y15, (R10)
 	CMPQ    AX, CX
 	JCS     step
 

@@ -24,8 +24,11 @@ type interpreter struct {
 	name      string
 	width     int // vectors in a block
 	tileWidth int // vectors of each row that a tile computes at once
+	// sumRegister is the first register of the running sum, or 0 if it has to stay in memory.
+	sumRegister int
 
 	code, end, constants, slots, gates, mode reg.Register
+	held                                     reg.Register // the address of the running sum
 	header                                   reg.GPVirtual
 	labels                                   int
 }
@@ -57,7 +60,8 @@ func (k *interpreter) generate() {
 	k.slots = build.Load(build.Param("slots").Base(), build.GP64())
 	k.gates = build.Load(build.Param("gates").Base(), build.GP64())
 	k.mode = build.Load(build.Param("mode"), build.GP64())
-	k.header = build.GP64()
+	k.header, k.held = build.GP64(), build.GP64()
+	build.MOVQ(k.slots, k.held)
 	build.LEAQ(operand.Mem{Base: k.code, Index: k.end, Scale: wordBytes}, k.end)
 	build.VXORPS(k.zero(), k.zero(), k.zero())
 	k.prepare()
@@ -66,11 +70,14 @@ func (k *interpreter) generate() {
 	build.MOVL(k.word(0), k.header.As32())
 	k.jumpIf(tape.Follow, "follow")
 	k.jumpIf(tape.Tile, "tile")
+	k.jumpIf(tape.Hold|tape.Release, "sum")
 	k.general(1, k.width)
 	build.Label("tile")
 	k.general(tape.TileRows, k.tileWidth)
 	build.Label("follow")
 	k.follow()
+	build.Label("sum")
+	k.holdOrRelease()
 
 	build.Label("done")
 	build.VZEROUPPER()
@@ -80,6 +87,11 @@ func (k *interpreter) generate() {
 func (k *interpreter) jumpIf(flag int, label string) {
 	build.TESTL(operand.U32(flag), k.header.As32())
 	build.JNE(operand.LabelRef(label))
+}
+
+func (k *interpreter) jumpUnless(flag int, label string) {
+	build.TESTL(operand.U32(flag), k.header.As32())
+	build.JEQ(operand.LabelRef(label))
 }
 
 func (k *interpreter) word(i int) operand.Mem {

@@ -31,7 +31,7 @@ func (k *interpreter) general(rows, width int) {
 		build.LEAQ(k.word(1+2*rows), sources)
 		build.LEAQ(k.constant(rows), weights)
 		k.addTerms(p, terms, sources, weights)
-		k.finish(p)
+		k.finish(p, weights)
 	}
 	build.MOVQ(sources, k.code)
 	build.MOVQ(weights, k.constants)
@@ -58,7 +58,7 @@ func (k *interpreter) start(p patch) {
 	build.Label(started)
 }
 
-// addTerms leaves sources and weights just past the step.
+// addTerms leaves sources and weights just past the terms.
 func (k *interpreter) addTerms(p patch, terms, sources, weights reg.Register) {
 	rows, width := len(p.sums), len(p.sums[0])
 	term, summed := k.newLabel("term"), k.newLabel("summed")
@@ -126,44 +126,8 @@ func (k *interpreter) followWith(terms int) {
 		}
 		k.scaleAndAdd(rest, constants[terms], sum)
 	}
-	k.finish(p)
-	build.ADDQ(operand.U8((3+terms)*wordBytes), k.code)
 	build.ADDQ(operand.U8((1+terms)*k.numberBytes()), k.constants)
+	k.finish(p, k.constants)
+	build.ADDQ(operand.U8((3+terms)*wordBytes), k.code)
 	k.nextStep()
-}
-
-// finish activates a patch if the step says so, and stores it.
-func (k *interpreter) finish(p patch) {
-	record, rectify, store := k.newLabel("record"), k.newLabel("rectify"), k.newLabel("store")
-	build.TESTL(operand.U32(tape.Activate), k.header.As32())
-	build.JEQ(operand.LabelRef(store))
-	build.CMPQ(k.mode, operand.U8(tape.Record))
-	build.JCS(operand.LabelRef(rectify))
-	build.JEQ(operand.LabelRef(record))
-	k.eachGate(p, k.replay)
-	build.JMP(operand.LabelRef(store))
-	build.Label(record)
-	k.eachGate(p, func(v reg.VecPhysical, gate operand.Mem) { k.record(v, k.zero(), k.spare(), gate) })
-	build.Label(rectify)
-	for _, sum := range slices.Concat(p.sums...) {
-		k.rectify(sum, k.zero())
-	}
-	build.Label(store)
-	for r, sums := range p.sums {
-		target := k.slot(k.word(1 + 2*r))
-		for i, sum := range sums {
-			build.VMOVUPS(sum, k.vector(target, p.first+i))
-		}
-	}
-}
-
-func (k *interpreter) eachGate(p patch, emit func(v reg.VecPhysical, gate operand.Mem)) {
-	for r, sums := range p.sums {
-		gate := build.GP64()
-		build.MOVL(k.word(2+2*r), gate.As32())
-		build.LEAQ(operand.Mem{Base: k.gates, Index: gate, Scale: gateBytes}, gate)
-		for i, sum := range sums {
-			emit(sum, operand.Mem{Base: gate, Disp: p.first + i})
-		}
-	}
 }

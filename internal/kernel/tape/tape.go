@@ -5,11 +5,17 @@
 // computes one row, or TileRows rows that have the same sources:
 //
 //	code:      header, then (target slot, gate) for each row, then a source slot for each term
-//	constants: a bias for each row, then for each term a weight for each row
+//	constants: a bias for each row, then for each term a weight for each row,
+//	           then if the step feeds, a weight for each row
 //
 // A row starts from its bias and takes its terms in order, each by one fused
 // multiply-add. A slot holds one value for each point of a block, and a gate
 // holds whether one ReLU is on at each point. A target may be one of the sources.
+//
+// One slot at a time can be held as the running sum, which a kernel with enough
+// registers keeps in them. The steps that hold and release it are just a header
+// and the slot. No other step names the slot in between, and a tape ends with
+// nothing held.
 package tape
 
 // The header holds these flags, and above them the number of terms.
@@ -24,6 +30,14 @@ const (
 	// is still in registers. Both are single rows, and this one does not resume
 	// and has at most FollowTerms terms.
 	Follow
+	// Feed adds the results, row by row and each times its weight, to the running sum.
+	Feed
+	// Discard leaves the targets as they were.
+	Discard
+	// Hold marks the step that makes a slot the running sum.
+	Hold
+	// Release marks the step that ends this.
+	Release
 
 	// TermsShift is the position of the number of terms.
 	TermsShift = iota

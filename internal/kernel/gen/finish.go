@@ -1,0 +1,100 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/sobolev/sobolev/internal/kernel/tape"
+)
+
+// finish activates, feeds and stores a patch, as far as the header asks.
+// It moves weights past any that it uses.
+func (k *interpreter) finish(p patch, weights reg.Register) {
+	activated, fed, stored := k.newLabel("activated"), k.newLabel("fed"), k.newLabel("stored")
+	k.jumpUnless(tape.Activate, activated)
+	k.activate(p, activated)
+	build.Label(activated)
+	k.jumpUnless(tape.Feed, fed)
+	k.feed(p, weights)
+	build.Label(fed)
+	k.jumpIf(tape.Discard, stored)
+	for r, sums := range p.sums {
+		target := k.slot(k.word(1 + 2*r))
+		for i, sum := range sums {
+			build.VMOVUPS(sum, k.vector(target, p.first+i))
+		}
+	}
+	build.Label(stored)
+}
+
+func (k *interpreter) activate(p patch, done string) {
+	record, rectify := k.newLabel("record"), k.newLabel("rectify")
+	build.CMPQ(k.mode, operand.U8(tape.Record))
+	build.JCS(operand.LabelRef(rectify))
+	build.JEQ(operand.LabelRef(record))
+	k.eachGate(p, k.replay)
+	build.JMP(operand.LabelRef(done))
+	build.Label(record)
+	k.eachGate(p, func(v reg.VecPhysical, gate operand.Mem) { k.record(v, k.zero(), k.spare(), gate) })
+	build.Label(rectify)
+	for _, sum := range slices.Concat(p.sums...) {
+		k.rectify(sum, k.zero())
+	}
+}
+
+func (k *interpreter) eachGate(p patch, emit func(v reg.VecPhysical, gate operand.Mem)) {
+	for r, sums := range p.sums {
+		gate := build.GP64()
+		build.MOVL(k.word(2+2*r), gate.As32())
+		build.LEAQ(operand.Mem{Base: k.gates, Index: gate, Scale: gateBytes}, gate)
+		for i, sum := range sums {
+			emit(sum, operand.Mem{Base: gate, Disp: p.first + i})
+		}
+	}
+}
+
+func (k *interpreter) feed(p patch, weights reg.Register) {
+	rows, width := len(p.sums), len(p.sums[0])
+	factors := k.registers(rows*width, rows)
+	for r, factor := range factors {
+		k.broadcast(operand.Mem{Base: weights, Disp: r * k.numberBytes()}, factor)
+	}
+	build.ADDQ(operand.U8(rows*k.numberBytes()), weights)
+	for i := range width {
+		total, home := k.register(k.sumRegister+p.first+i), k.vector(operand.Mem{Base: k.held}, p.first+i)
+		if k.sumRegister == 0 {
+			total = k.spare()
+			build.VMOVUPS(home, total)
+		}
+		for r, factor := range factors {
+			k.addProduct(p.sums[r][i], factor, total)
+		}
+		if k.sumRegister == 0 {
+			build.VMOVUPS(total, home)
+		}
+	}
+}
+
+// holdOrRelease moves the running sum between its slot and its registers, if it has any.
+func (k *interpreter) holdOrRelease() {
+	home := k.slot(k.word(1))
+	build.ADDQ(operand.U8(2*wordBytes), k.code)
+	if k.sumRegister == 0 {
+		build.MOVQ(home.Base, k.held)
+		k.nextStep()
+		return
+	}
+	k.jumpIf(tape.Release, "release")
+	for i := range k.width {
+		build.VMOVUPS(k.vector(home, i), k.register(k.sumRegister+i))
+	}
+	k.nextStep()
+	build.Label("release")
+	for i := range k.width {
+		build.VMOVUPS(k.register(k.sumRegister+i), k.vector(home, i))
+	}
+	k.nextStep()
+}

@@ -1,0 +1,125 @@
+package kernel
+
+import "github.com/sobolev/sobolev/internal/kernel/tape"
+
+// writer gives out slots and encodes steps.
+type writer struct {
+	*grouping
+	segment
+	program     *Program
+	gate        func(neuron int) int
+	slot        []uint32 // of each neuron
+	reads       []int32  // the terms still to be written that read each neuron, but for fed ones
+	free        []uint32 // the slot freed last is reused first, while it is in the cache
+	inRegisters int32    // the neuron that the last step left there, or −1
+	lastHeader  int      // where in the code that step begins
+	held        int32    // the neuron that is the running sum, or −1
+	unfed       []term   // the rest of its run
+}
+
+func (w *writer) write(s step) {
+	if len(w.constants) >= segmentWork {
+		w.endSegment()
+	}
+	of := w.groups[s.group]
+	switch s.kind {
+	case hold:
+		w.held, w.unfed = of.first, of.terms[s.from:s.to]
+		w.markHeld(tape.Hold)
+	case release:
+		w.markHeld(tape.Release)
+		w.held = -1
+	case partial:
+		if s.from == 0 || s.from < s.to {
+			w.writeRows(s)
+		}
+	case finish:
+		w.writeRows(s)
+		w.complete(of)
+	}
+}
+
+func (w *writer) markHeld(header uint32) {
+	if w.held >= 0 {
+		w.code = append(w.code, header, w.slot[w.held])
+	}
+}
+
+func (w *writer) writeRows(s step) {
+	of := w.groups[s.group]
+	terms := of.terms[s.from:s.to]
+	header := uint32(len(terms)) << tape.TermsShift
+	if of.rows > 1 {
+		header |= tape.Tile
+	}
+	if s.from > 0 {
+		header |= tape.Resume
+	} else if of.rows == 1 && len(terms) > 0 && len(terms) <= tape.FollowTerms && terms[len(terms)-1].source == w.inRegisters {
+		header |= tape.Follow
+		if w.reads[w.inRegisters] == 1 {
+			w.code[w.lastHeader] |= tape.Discard
+		}
+	}
+	w.inRegisters, w.lastHeader = -1, len(w.code)
+	w.code = append(w.code, header)
+	for _, t := range terms {
+		w.reads[t.source]--
+		w.freeIfDead(t.source)
+	}
+	for neuron := of.first; neuron < of.first+of.rows; neuron++ {
+		if s.from == 0 {
+			w.slot[neuron] = w.takeSlot()
+		}
+		w.code = append(w.code, w.slot[neuron], uint32(w.gate(int(neuron))))
+		w.constants = append(w.constants, w.Bias[neuron-w.inputs])
+	}
+	for _, t := range terms {
+		w.code = append(w.code, w.slot[t.source])
+		w.constants = append(w.constants, w.weights(of, t)...)
+	}
+}
+
+// complete amends the step just written, which was the last of its group.
+func (w *writer) complete(of group) {
+	if of.first >= w.firstOutput {
+		return
+	}
+	header := &w.code[w.lastHeader]
+	*header |= tape.Activate | tape.Discard
+	for neuron := of.first; neuron < of.first+of.rows; neuron++ {
+		if len(w.unfed) > 0 && w.unfed[0].source == neuron {
+			*header |= tape.Feed
+			w.constants, w.unfed = append(w.constants, w.Weight[w.unfed[0].weight]), w.unfed[1:]
+		}
+		if w.reads[neuron] > 0 {
+			*header &^= tape.Discard
+		}
+		w.freeIfDead(neuron)
+	}
+	if of.rows == 1 {
+		w.inRegisters = of.first
+	}
+}
+
+func (w *writer) freeIfDead(neuron int32) {
+	if w.reads[neuron] == 0 {
+		w.free = append(w.free, w.slot[neuron])
+	}
+}
+
+func (w *writer) takeSlot() uint32 {
+	if len(w.free) == 0 {
+		w.program.slots++
+		return uint32(w.program.slots - 1)
+	}
+	slot := w.free[len(w.free)-1]
+	w.free = w.free[:len(w.free)-1]
+	return slot
+}
+
+func (w *writer) endSegment() {
+	w.markHeld(tape.Release)
+	w.program.segments = append(w.program.segments, w.segment)
+	w.segment, w.inRegisters = segment{}, -1
+	w.markHeld(tape.Hold)
+}
