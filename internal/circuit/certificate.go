@@ -1,0 +1,219 @@
+// Package circuit says which network a certificate describes: how each step of
+// a program becomes neurons, and what their weights would be in exact arithmetic.
+// The compiler rounds those weights; the prover compares a network with them.
+package circuit
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/sobolev/sobolev/internal/interval"
+	"github.com/sobolev/sobolev/internal/program"
+)
+
+// Certificate is what the prover needs beside the network and the formula.
+// Nothing in it is believed: a wrong entry makes the proof fail or its bound large.
+type Certificate struct {
+	Choices program.Choices `json:"choices"`
+	Steps   []Step          `json:"steps"` // one for each step of the program
+	Banks   []Bank          `json:"banks,omitempty"`
+	// Neurons gives the network's number for each input and hidden neuron of the circuit.
+	Neurons []int `json:"neurons"`
+
+	// Gradients says whether derivatives are bounded, and how.
+	Gradients Gradients `json:"gradients"`
+	// Units weighs each input's derivatives where rounding errors of all inputs are lumped together.
+	Units []float64 `json:"units"`
+	// KinkMargin bounds how far rounding moves a kink of the formula.
+	KinkMargin float64 `json:"kink_margin"`
+	// Splits is the partition of the box, as a tree in preorder: the input to bisect, or Leaf.
+	Splits []int `json:"splits"`
+}
+
+// Leaf marks a box of the partition that is not split.
+const Leaf = -1
+
+// Gradients is the sense in which derivatives are bounded.
+type Gradients uint8
+
+// The senses in which derivatives are bounded.
+const (
+	NoGradients  Gradients = iota
+	EitherBranch           // within the kink margin of a kink, against either branch of the formula
+	Lipschitz              // against the formula itself, so that a kink that moves counts in full
+)
+
+// Step says how one step of the program is realised.
+type Step struct {
+	// Reach holds the value that the network computes for the step, everywhere in the box.
+	Reach interval.Interval `json:"reach"`
+	// Kept steps get an always-on neuron; others are written into the rows that use them.
+	Kept    bool     `json:"kept,omitempty"`
+	Product *Product `json:"product,omitempty"`
+}
+
+// Product multiplies a and b, both scaled to [−1, 1], as
+// ((wa + (1−w)b)² − (wa − (1−w)b)²) / (4w(1−w)), with w the Balance.
+type Product struct {
+	Balance float64   `json:"balance"`
+	Squares [2]Square `json:"squares"`
+}
+
+// Square approximates a² on [−1, 1] by folding the interval, level by level.
+type Square struct {
+	Kept   bool    `json:"kept,omitempty"` // whether a itself gets an always-on neuron
+	Levels []Level `json:"levels"`
+}
+
+// Level folds an interval into Ways equal cells with Ways−1 hinges.
+type Level struct {
+	Ways int     `json:"ways"`
+	Keep Keeping `json:"keep,omitempty"`
+}
+
+// Keeping says whether the folded value gets an always-on neuron.
+type Keeping uint8
+
+// The ways to keep a folded value.
+const (
+	Unkept     Keeping = iota
+	KeptBefore         // the next level reads that neuron: fewest weights
+	KeptBeside         // the neuron stands in the next level's layer: fewest layers
+)
+
+// Bank approximates one or more curves of the same argument. The argument is
+// mirrored into a variable t, hinges bend lines in t at the knots, and nodes
+// square such lines. Between two knots it is a polynomial, up to its squares' errors.
+type Bank struct {
+	Mirrors []Mirror  `json:"mirrors,omitempty"`
+	Knots   []float64 `json:"knots,omitempty"`
+	Nodes   []Node    `json:"nodes,omitempty"`
+	Curves  []Curve   `json:"curves"`
+}
+
+// Mirror reflects whatever lies above At to below it.
+type Mirror struct {
+	At   float64 `json:"at"`
+	Kept bool    `json:"kept,omitempty"`
+}
+
+// Node squares a line or, without a Square, keeps it in a neuron. The line stays inside (−1, 1).
+type Node struct {
+	Line   Line    `json:"line"`
+	Square *Square `json:"square,omitempty"`
+}
+
+// Line is Offset + Slope·t + Σ Bends[i]·ReLU(t − knot i) + Σ Weight·node.
+type Line struct {
+	Offset float64   `json:"offset"`
+	Slope  float64   `json:"slope"`
+	Bends  []float64 `json:"bends,omitempty"` // none, or one for each knot
+	Uses   []Use     `json:"uses,omitempty"`
+}
+
+// Use is a multiple of an earlier node.
+type Use struct {
+	Node   int     `json:"node"`
+	Weight float64 `json:"weight"`
+}
+
+// Curve is the line that stands for a Curve step.
+type Curve struct {
+	Step int  `json:"step"`
+	Line Line `json:"line"`
+	// Value and Slope are the errors that the prover should establish before it stops bisecting.
+	Value float64 `json:"value"`
+	Slope float64 `json:"slope,omitempty"`
+}
+
+// Limits on a certificate, which keep its proof finite.
+const (
+	MaxMirrors = 20
+	MaxLevels  = 52
+	MaxWays    = 1 << 16
+)
+
+func (c *Certificate) validate(p *program.Program) error {
+	if len(c.Steps) != len(p.Steps) {
+		return fmt.Errorf("it has %d steps, the formula %d", len(c.Steps), len(p.Steps))
+	}
+	for s, step := range c.Steps {
+		if !step.Reach.IsFinite() || !(step.Reach.Lo < step.Reach.Hi) {
+			return fmt.Errorf("step %d has the range %v", s, step.Reach)
+		}
+		if (step.Product != nil) != (p.Steps[s].Kind == program.Product) {
+			return fmt.Errorf("step %d is of another kind in the formula", s)
+		}
+		if step.Product != nil {
+			if err := step.Product.validate(); err != nil {
+				return fmt.Errorf("step %d: %w", s, err)
+			}
+		}
+	}
+	for b := range c.Banks {
+		if err := c.Banks[b].validate(p); err != nil {
+			return fmt.Errorf("bank %d: %w", b, err)
+		}
+	}
+	return nil
+}
+
+func (p *Product) validate() error {
+	if !(0 < p.Balance && p.Balance < 1) {
+		return fmt.Errorf("a product has the balance %v", p.Balance)
+	}
+	return errors.Join(p.Squares[0].validate(), p.Squares[1].validate())
+}
+
+func (s *Square) validate() error {
+	if len(s.Levels) > MaxLevels {
+		return fmt.Errorf("a square has %d levels", len(s.Levels))
+	}
+	for _, level := range s.Levels {
+		if level.Ways < 2 || level.Ways > MaxWays || level.Keep > KeptBeside {
+			return fmt.Errorf("a square has the level %v", level)
+		}
+	}
+	return nil
+}
+
+func (b *Bank) validate(p *program.Program) error {
+	if len(b.Curves) == 0 || len(b.Mirrors) > MaxMirrors {
+		return fmt.Errorf("it has %d curves and %d mirrors", len(b.Curves), len(b.Mirrors))
+	}
+	for n, node := range b.Nodes {
+		if err := node.Line.validate(len(b.Knots), n); err != nil {
+			return err
+		}
+		if node.Square != nil {
+			if err := node.Square.validate(); err != nil {
+				return err
+			}
+		}
+	}
+	for _, curve := range b.Curves {
+		if curve.Step < 0 || curve.Step >= len(p.Steps) || p.Steps[curve.Step].Kind != program.Curve ||
+			p.Steps[curve.Step].Args[0] != b.Argument(p) {
+			return fmt.Errorf("step %d is not a curve of the bank's argument", curve.Step)
+		}
+		if err := curve.Line.validate(len(b.Knots), len(b.Nodes)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Line) validate(knots, nodes int) error {
+	if len(l.Bends) != 0 && len(l.Bends) != knots {
+		return fmt.Errorf("a line has %d bends for %d knots", len(l.Bends), knots)
+	}
+	for _, use := range l.Uses {
+		if use.Node < 0 || use.Node >= nodes {
+			return fmt.Errorf("a line uses node %d, which does not come before it", use.Node)
+		}
+	}
+	return nil
+}
+
+// Argument is the step of which the bank's curves are functions.
+func (b *Bank) Argument(p *program.Program) int { return p.Steps[b.Curves[0].Step].Args[0] }

@@ -1,0 +1,151 @@
+package compile
+
+import (
+	"math"
+	"slices"
+
+	"github.com/sobolev/sobolev/internal/gadget"
+	"github.com/sobolev/sobolev/internal/program"
+)
+
+// limit caps one error of the model, at every site.
+type limit struct {
+	step  int
+	entry int // in the flat array of gradients, or valueEntry
+	most  float64
+}
+
+const valueEntry = -1
+
+func outputLimits(p *program.Program, tolerances []tolerance) (limits []limit) {
+	for o, s := range p.Outputs {
+		limits = append(limits, limit{s, valueEntry, tolerances[o].value})
+		for j, most := range tolerances[o].gradient {
+			if !math.IsInf(most, 1) {
+				limits = append(limits, limit{s, p.Steps[s].Gradient + j, most})
+			}
+		}
+	}
+	return limits
+}
+
+func (m *model) entry(l limit) *float64 {
+	if l.entry == valueEntry {
+		return &m.values[l.step]
+	}
+	return &m.slopes[l.entry]
+}
+
+// load is the largest share of a limit that is used at the site.
+func (m *model) load(at *site, own []gadget.Errors, limits []limit) (load float64) {
+	m.forward(at, own)
+	for _, l := range limits {
+		load = max(load, *m.entry(l)/l.most)
+	}
+	if math.IsNaN(load) {
+		return math.Inf(1)
+	}
+	return load
+}
+
+// market shares tolerances among gadgets. A gadget's size falls as growth·log(error), so
+// the least total has error = growth/price, where the price sums what the gadget does to
+// each limit at each site, times that limit's rate. Rates rise until no limit is passed.
+type market struct {
+	*model
+	sites    []*site
+	limits   []limit
+	rates    [][]float64     // by site and limit
+	growth   []gadget.Errors // by step; zero where there is no gadget
+	ceilings []gadget.Errors // an error as large as the function itself is of no further use
+}
+
+func (k *market) open() {
+	total := 0.0
+	for _, g := range k.growth {
+		total += g.Value + g.Slope
+	}
+	k.rates = make([][]float64, len(k.sites))
+	for n := range k.rates {
+		k.rates[n] = slices.Repeat([]float64{total / float64(len(k.sites)*len(k.limits))}, len(k.limits))
+	}
+}
+
+// leastRate keeps a limit that is slack now able to recover.
+const leastRate = 1e-7
+
+// trade returns errors for all gadgets that just meet the limits.
+func (k *market) trade(rounds int) []gadget.Errors {
+	own := make([]gadget.Errors, len(k.growth))
+	load := 1.0
+	for range rounds {
+		prices := k.prices()
+		for s, price := range prices {
+			if k.growth[s].Value > 0 {
+				own[s] = gadget.Errors{Value: min(k.growth[s].Value/price.Value, k.ceilings[s].Value)}
+			}
+			if k.growth[s].Slope > 0 {
+				own[s].Slope = min(k.growth[s].Slope/price.Slope, k.ceilings[s].Slope)
+			}
+		}
+		load = 0
+		for n, at := range k.sites {
+			load = max(load, k.load(at, own, k.limits))
+			for j, l := range k.limits {
+				k.rates[n][j] = max(k.rates[n][j]*min(*k.entry(l)/l.most, 1e6), leastRate)
+			}
+		}
+	}
+	for s := range own {
+		own[s] = own[s].Times(1 / max(load, 1))
+	}
+	return own
+}
+
+func (k *market) prices() []gadget.Errors {
+	prices := make([]gadget.Errors, len(k.growth))
+	for n, at := range k.sites {
+		clear(k.values)
+		clear(k.slopes)
+		for j, l := range k.limits {
+			*k.entry(l) += k.rates[n][j] / l.most
+		}
+		k.backward(at, prices)
+	}
+	return prices
+}
+
+// worstLoad is the largest load over all sites.
+func (k *market) worstLoad(own []gadget.Errors) (load float64) {
+	for _, at := range k.sites {
+		load = max(load, k.load(at, own, k.limits))
+	}
+	return load
+}
+
+// fits is worstLoad(own) ≤ 1, but quick to say no: the last site to fail is tried first.
+func (k *market) fits(own []gadget.Errors) bool {
+	for n, at := range k.sites {
+		if k.load(at, own, k.limits) > 1 {
+			k.sites[0], k.sites[n] = k.sites[n], k.sites[0]
+			k.rates[0], k.rates[n] = k.rates[n], k.rates[0]
+			return false
+		}
+	}
+	return true
+}
+
+// firstGrowth guesses each gadget's growth before any is designed.
+func firstGrowth(p *program.Program, gradients bool) []gadget.Errors {
+	growth := make([]gadget.Errors, len(p.Steps))
+	for s, step := range p.Steps {
+		growth[s].Value = float64(roughSquaresOf(step.Kind)) * gadget.BitsGrowth(!gradients)
+		if gradients {
+			growth[s] = gadget.Errors{Value: firstValueShare, Slope: 1 - firstValueShare}.Times(growth[s].Value)
+		}
+	}
+	return growth
+}
+
+// firstValueShare is small because a gadget's value error is about the square of its slope error.
+const firstValueShare = 0.03

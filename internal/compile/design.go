@@ -1,0 +1,231 @@
+package compile
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/sobolev/sobolev/internal/circuit"
+	"github.com/sobolev/sobolev/internal/gadget"
+	"github.com/sobolev/sobolev/internal/interval"
+	"github.com/sobolev/sobolev/internal/parallel"
+	"github.com/sobolev/sobolev/internal/program"
+)
+
+// Heuristics of the design loop.
+const (
+	openingRounds = 10 // of the market
+	firstRounds   = 24
+	laterRounds   = 12
+	usualDrafts   = 4
+	maxDrafts     = 12
+	largeProgram  = 400  // steps; beyond it only two drafts are made
+	samplingSlack = 1.04 // between the errors on samples and those that the prover is asked for
+	leastClaim    = 0.2  // of a curve's tolerance: proving less is not worth the time
+	missCaution   = 1.5  // for each failed proof of a curve
+	roundingRoom  = 0.99 // of the tolerance, for the gadgets' errors
+)
+
+// draft is one design of all gadgets.
+type draft struct {
+	steps  []circuit.Step
+	banks  []circuit.Bank
+	claims []gadget.Errors // by step, as the model counts them
+	bits   map[int]*[2]int // by Product step
+}
+
+// design drafts the gadgets a few times, since each draft shows how their sizes grow
+// and how much of its share each leaves unused, and keeps the smallest that fits.
+func (p *planner) design(ctx context.Context) error {
+	p.options.report("designing gadgets")
+	p.market.limits, p.cert = p.limits(), nil
+	for k := range p.market.limits {
+		p.market.limits[k].most *= roundingRoom
+	}
+	wanted := usualDrafts
+	if len(p.program.Steps) > largeProgram {
+		wanted = 2
+	}
+	boldness, rounds := 1/samplingSlack, firstRounds
+	for count := 1; count <= wanted || (p.cert == nil && count <= maxDrafts); count++ {
+		shares := p.market.trade(rounds)
+		for s := range shares {
+			shares[s] = shares[s].Times(boldness)
+		}
+		d, err := p.draft(ctx, shares)
+		if err != nil {
+			return err
+		}
+		load := p.market.worstLoad(d.claims)
+		if load <= 1 {
+			if err := p.adopt(d); err != nil {
+				return err
+			}
+		}
+		if load == 0 {
+			break // there is no gadget
+		}
+		boldness *= min(0.99/load, 1.5)
+		if count >= wanted {
+			boldness *= 0.9
+		}
+		rounds = laterRounds
+	}
+	if p.cert == nil {
+		return p.roundingRefusal(p.loudestStep())
+	}
+	return nil
+}
+
+func (p *planner) draft(ctx context.Context, shares []gadget.Errors) (*draft, error) {
+	reaches := p.reaches(shares)
+	d := &draft{steps: make([]circuit.Step, len(reaches)), claims: make([]gadget.Errors, len(reaches)), bits: map[int]*[2]int{}}
+	for s, reach := range reaches {
+		d.steps[s].Reach, p.market.radii[s] = reach, circuit.FrameOf(reach).Radius
+		if !p.market.gradients {
+			shares[s].Slope = math.Inf(1)
+		}
+		if !reach.IsFinite() {
+			return nil, p.roundingRefusal(s)
+		}
+	}
+	for s, step := range p.program.Steps {
+		if step.Kind != program.Product {
+			continue
+		}
+		if !d.draftProduct(s, shares[s]) {
+			return nil, p.roundingRefusal(s)
+		}
+		p.regrow(s, 2*gadget.BitsGrowth(!p.market.gradients), d.claims[s], shares[s])
+	}
+	return d, p.draftBanks(ctx, d, reaches, shares)
+}
+
+func (d *draft) setBits(s int, bits [2]int) {
+	first, second := gadget.SquareErrors(bits[0]), gadget.SquareErrors(bits[1])
+	d.bits[s], d.claims[s] = &bits, gadget.Errors{Value: first.Value + second.Value, Slope: first.Slope + second.Slope}
+}
+
+func (d *draft) draftProduct(s int, share gadget.Errors) bool {
+	needed := math.Ceil(gadget.BitsFor(share.Times(0.5)))
+	if !(needed <= gadget.MaxBits) {
+		return false
+	}
+	bits := int(max(needed, 1))
+	if d.setBits(s, [2]int{bits, bits - 1}); bits == 1 || d.claims[s].Value > share.Value || d.claims[s].Slope > share.Slope {
+		d.setBits(s, [2]int{bits, bits})
+	}
+	return true
+}
+
+func (p *planner) draftBanks(ctx context.Context, d *draft, reaches []interval.Interval, shares []gadget.Errors) error {
+	var arguments []int
+	targets := map[int][]gadget.Target{}
+	caution := func(s int) float64 { return math.Pow(missCaution, float64(len(p.misses[s]))) }
+	for s, step := range p.program.Steps {
+		if step.Kind != program.Curve {
+			continue
+		}
+		arg := step.Args[0]
+		if targets[arg] == nil {
+			arguments = append(arguments, arg)
+		}
+		targets[arg] = append(targets[arg], gadget.Target{Step: s, Tolerance: shares[s].Times(1 / caution(s)), Misses: p.misses[s]})
+	}
+	designs := make([][]*gadget.Design, len(arguments))
+	err := parallel.Each(ctx, len(arguments), func(k int) (err error) {
+		designs[k], err = gadget.Plan(ctx, p.program, reaches[arguments[k]], targets[arguments[k]])
+		return err
+	})
+	if unreachable := (*gadget.Unreachable)(nil); errors.As(err, &unreachable) {
+		return p.unreachableRefusal(unreachable)
+	} else if err != nil {
+		return err
+	}
+	for _, design := range slices.Concat(designs...) {
+		for k := range design.Bank.Curves {
+			curve := &design.Bank.Curves[k]
+			s := curve.Step
+			seen := gadget.Errors{Value: curve.Value, Slope: curve.Slope}.Times(caution(s))
+			p.regrow(s, design.Growth/float64(len(design.Bank.Curves)), seen, shares[s])
+			curve.Value, curve.Slope = max(samplingSlack*seen.Value, leastClaim*shares[s].Value), 0
+			if p.market.gradients {
+				curve.Slope = max(samplingSlack*seen.Slope, leastClaim*shares[s].Slope)
+			}
+			d.claims[s] = gadget.Errors{Value: curve.Value, Slope: curve.Slope}
+		}
+		d.banks = append(d.banks, design.Bank)
+	}
+	return nil
+}
+
+// regrow sets a gadget's growth, and moves it towards whichever of its two tolerances it used more of.
+func (p *planner) regrow(s int, growth float64, used, share gadget.Errors) {
+	g := &p.market.growth[s]
+	growth = max(growth, 1)
+	if !p.market.gradients {
+		g.Value = growth
+		return
+	}
+	lean := (used.Value/share.Value + 0.05) / (used.Slope/share.Slope + 0.05)
+	odds := min(max(g.Value/g.Slope*lean, 0.005), 50)
+	*g = gadget.Errors{Value: odds, Slope: 1}.Times(growth / (1 + odds))
+}
+
+// trimBudget bounds the work, in the survey's units, of taking spare bits off products.
+const trimBudget = 20_000_000
+
+// trimProducts spends what the draft leaves of the tolerance.
+func (p *planner) trimProducts(d *draft) {
+	var open []int
+	for s := range d.steps {
+		if d.bits[s] != nil {
+			open = append(open, s)
+		}
+	}
+	trials := trimBudget / (len(p.market.sites) * (p.program.Derivatives + len(d.steps)))
+	for ; len(open) > 0 && trials > 0; trials-- {
+		s, before := open[0], *d.bits[open[0]]
+		open = open[1:]
+		d.setBits(s, [2]int{before[1], before[0] - 1})
+		if before[0] > 1 && p.market.fits(d.claims) && p.withinReach(d) {
+			open = append(open, s)
+		} else {
+			d.setBits(s, before)
+		}
+	}
+}
+
+func (p *planner) withinReach(d *draft) bool {
+	for _, at := range p.market.sites {
+		p.market.forward(at, d.claims)
+		for s, value := range at.values {
+			if !d.steps[s].Reach.Encloses(value.Widen(1.1 * p.market.values[s])) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// adopt completes a draft that fits, and keeps it if it is the smallest so far.
+func (p *planner) adopt(d *draft) error {
+	p.trimProducts(d)
+	cert := &circuit.Certificate{
+		Choices: p.choices, Steps: d.steps, Banks: d.banks,
+		Gradients: p.survey.sense, Units: p.goal.units(), KinkMargin: p.kinkMargin, Splits: p.survey.root.splits(nil),
+	}
+	for s, bits := range d.bits {
+		cert.Steps[s].Product = &circuit.Product{Balance: 0.5, Squares: [2]circuit.Square{gadget.Square(bits[0], 2), gadget.Square(bits[1], 2)}}
+	}
+	chooseKept(p.program, cert)
+	expanded, err := circuit.Expand(p.program, cert)
+	if err != nil {
+		return err
+	}
+	if weights := expanded.Weights(); p.cert == nil || weights < p.weights {
+		p.cert, p.circuit, p.weights = cert, expanded, weights
+	}
+	return nil
+}

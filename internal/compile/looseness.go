@@ -1,0 +1,79 @@
+package compile
+
+import (
+	"math"
+
+	"github.com/sobolev/sobolev/internal/circuit"
+	"github.com/sobolev/sobolev/internal/gadget"
+	"github.com/sobolev/sobolev/internal/program"
+)
+
+// What a box may exceed the points by before it is worth splitting: a range by
+// a share of its width, and the predicted error by a share of itself.
+const (
+	rangeSlack  = 0.04
+	errorSlack  = 0.15
+	farTooLoose = 8 // times either
+)
+
+// looseness rates boxes by how far their enclosures pass what points have shown. Above 1, a split pays.
+type looseness struct {
+	*survey
+	limits []limit
+	own    []gadget.Errors // a fair share of the tolerance for each gadget
+	loads  []float64       // by limit, the largest at any point
+}
+
+func newLooseness(v *survey, limits []limit, own []gadget.Errors) *looseness {
+	j := &looseness{survey: v, limits: limits, own: own, loads: make([]float64, len(limits))}
+	for _, at := range v.points {
+		j.see(at)
+	}
+	return j
+}
+
+func (j *looseness) see(at *site) {
+	j.forward(at, j.own)
+	for k, l := range j.limits {
+		if load := *j.entry(l) / l.most; load < math.MaxFloat64 {
+			j.loads[k] = max(j.loads[k], load)
+		}
+	}
+}
+
+func (j *looseness) rate(l *leaf) {
+	l.excess = 0
+	worsen := func(excess float64, step int) {
+		if excess > l.excess {
+			l.excess, l.culprit = min(excess, math.MaxFloat64), step
+		}
+	}
+	for s, value := range l.values {
+		if j.unbounded(l.site, s) {
+			l.excess, l.culprit = math.Inf(1), s
+			return
+		}
+		if seen := j.seen[s]; j.read[s] {
+			worsen(max(seen.Lo-value.Lo, value.Hi-seen.Hi)/(rangeSlack*seen.Width()+0x1p-30*seen.Mag()), s)
+		}
+	}
+	j.forward(l.site, j.own)
+	for k, limit := range j.limits {
+		// A limit that is far from binding does not matter, however loose.
+		worsen((*j.entry(limit)/limit.most/max(j.loads[k], 0.7)-1)/errorSlack, limit.step)
+	}
+}
+
+// unbounded reports whether the step, as it is enclosed at the site, leaves no finite bound.
+func (v *survey) unbounded(at *site, s int) bool {
+	step := &v.program.Steps[s]
+	switch {
+	case !at.values[s].IsFinite():
+		return true
+	case step.Kind == program.Curve:
+		return v.gradients && at.steps[s].singular[0]
+	case step.Kind == program.Max:
+		return v.sense == circuit.EitherBranch && !step.Exact && at.steps[s].lead.Contains(0)
+	}
+	return false
+}

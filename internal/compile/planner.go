@@ -1,0 +1,175 @@
+package compile
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/sobolev/sobolev/internal/circuit"
+	"github.com/sobolev/sobolev/internal/formula"
+	"github.com/sobolev/sobolev/internal/gadget"
+	"github.com/sobolev/sobolev/internal/interval"
+	"github.com/sobolev/sobolev/internal/program"
+	"github.com/sobolev/sobolev/internal/prove"
+)
+
+// planner designs the network for one program, and learns from proofs that fail.
+type planner struct {
+	candidate
+	problem *formula.Problem
+	options Options
+	survey  *survey
+	goal    *goal
+	market  *market
+
+	ranges     []interval.Interval // of each step's exact values
+	leeways    []float64           // how far errors may take each step out of its range
+	kinkMargin float64
+	misses     map[int][]float64 // by Curve step: where proofs have failed
+
+	// The current design.
+	cert    *circuit.Certificate
+	circuit *circuit.Circuit
+	weights int
+}
+
+func newPlanner(ctx context.Context, problem *formula.Problem, c candidate, options Options) (*planner, error) {
+	options.report("enclosing ranges")
+	m := newModel(c.program, options.gradients() != circuit.NoGradients)
+	p := &planner{candidate: c, problem: problem, options: options, survey: newSurvey(m, options.gradients()), misses: map[int][]float64{}}
+	if err := p.refuseAtPoints(); err != nil {
+		return nil, err
+	}
+
+	// A first sharing of the tolerance, on the points alone, tells which boxes are too loose.
+	p.goal = newGoal(c.program, options, p.survey.extents())
+	p.openMarket(p.survey.points, p.survey.seen, outputLimits(c.program, p.goal.tolerances()))
+	unbounded, err := p.survey.refine(ctx, newLooseness(p.survey, p.market.limits, p.market.trade(openingRounds)))
+	if err != nil {
+		return nil, err
+	}
+	if unbounded != nil {
+		return nil, p.unboundedRefusal(unbounded.site, unbounded.culprit)
+	}
+
+	p.goal = newGoal(c.program, options, p.survey.extents())
+	if err := p.refuseBelowRounding(); err != nil {
+		return nil, err
+	}
+	p.ranges = p.survey.ranges()
+	p.findLeeways()
+	p.openMarket(p.survey.sites(), p.ranges, p.limits())
+	return p, nil
+}
+
+func (p *planner) openMarket(sites []*site, ranges []interval.Interval, limits []limit) {
+	m := p.survey.model
+	p.market = &market{model: m, sites: sites, limits: limits, growth: firstGrowth(p.program, m.gradients), ceilings: make([]gadget.Errors, len(ranges))}
+	for s, step := range p.program.Steps {
+		m.radii[s] = ranges[s].Rad()
+		p.market.ceilings[s] = gadget.SquareErrors(1).Times(2)
+		if step.Kind == program.Curve {
+			size := firstPositive(max(ranges[s].Width(), 0x1p-20*ranges[s].Mag()), 1)
+			p.market.ceilings[s] = gadget.Errors{Value: size, Slope: size / firstPositive(ranges[step.Args[0]].Width(), 1)}
+			for _, at := range sites {
+				p.market.ceilings[s].Slope = max(p.market.ceilings[s].Slope, at.steps[s].rates[0])
+			}
+		}
+	}
+	p.market.open()
+}
+
+// findLeeways keeps the errors of what gadgets read small beside its range, clear of
+// the poles of curves, and clear of kinks that must not move.
+func (p *planner) findLeeways() {
+	p.leeways = slices.Repeat([]float64{math.Inf(1)}, len(p.ranges))
+	for s, step := range p.program.Steps {
+		if p.survey.read[s] {
+			p.leeways[s] = firstPositive(max(p.ranges[s].Width()/16, 0x1p-20*p.ranges[s].Mag()), 0x1p-20)
+		}
+		switch arg := step.Args; {
+		case step.Kind == program.Curve && p.program.Steps[arg[0]].Kind != program.Input:
+			p.leeways[arg[0]] = p.clearOfPoles(s, p.leeways[arg[0]])
+		case step.Kind == program.Max && p.survey.sense == circuit.EitherBranch && !step.Exact:
+			for _, at := range p.survey.sites() {
+				gap := at.steps[s].lead.Mig() / 3
+				p.leeways[arg[0]], p.leeways[arg[1]] = min(p.leeways[arg[0]], gap), min(p.leeways[arg[1]], gap)
+			}
+		case step.Kind == program.Max:
+			p.kinkMargin = max(p.kinkMargin, 0x1p-36*(p.ranges[arg[0]].Mag()+p.ranges[arg[1]].Mag()))
+		}
+	}
+}
+
+func (p *planner) clearOfPoles(s int, leeway float64) float64 {
+	profile, u := p.survey.encloser.Profile(s), p.ranges[p.program.Steps[s].Args[0]]
+	inside := profile.On(u)
+	for range 16 {
+		outside := profile.On(u.Widen(leeway))
+		if outside[0].Mag() <= 2*inside[0].Mag() && outside[1].Mag() <= 4*inside[1].Mag() {
+			break
+		}
+		leeway /= 8
+	}
+	return leeway
+}
+
+func (p *planner) limits() []limit {
+	limits := outputLimits(p.program, p.goal.tolerances())
+	for s, leeway := range p.leeways {
+		if !math.IsInf(leeway, 1) && !p.program.Steps[s].Exact {
+			limits = append(limits, limit{s, valueEntry, leeway / reachMargin})
+		}
+	}
+	return limits
+}
+
+// reachMargin is the room that a reach gives to predicted errors.
+const reachMargin = 1.5
+
+// reaches widens the ranges by the errors that the gadgets will have at most, and by rounding.
+func (p *planner) reaches(own []gadget.Errors) []interval.Interval {
+	errs := make([]float64, len(p.ranges))
+	for _, at := range p.market.sites {
+		p.market.forward(at, own)
+		for s := range errs {
+			errs[s] = max(errs[s], p.market.values[s])
+		}
+	}
+	reaches := slices.Clone(p.program.Box)
+	for s := len(reaches); s < len(errs); s++ {
+		rounding := 0x1p-12 * firstPositive(p.ranges[s].Mag(), 1)
+		if p.survey.read[s] {
+			rounding = max(0x1p-30*p.ranges[s].Width(), 0x1p-42*p.ranges[s].Mag(), 0x1p-900)
+		}
+		reaches = append(reaches, p.ranges[s].Widen(min(reachMargin*errs[s]+rounding, p.leeways[s])))
+	}
+	return reaches
+}
+
+// maxMisses bounds the failed proofs of one curve.
+const maxMisses = 5
+
+// learn changes what the next design assumes, and reports whether that may help.
+func (p *planner) learn(failure *prove.Failure) bool {
+	s := failure.Step
+	switch failure.Cause {
+	case prove.CurveError:
+		for _, curve := range p.cert.Banks[p.circuit.Steps[s].Bank].Curves {
+			p.misses[curve.Step] = append(p.misses[curve.Step], failure.At)
+		}
+		return len(p.misses[s]) <= maxMisses
+	case prove.OutOfReach:
+		overshoot := max(p.ranges[s].Lo-failure.Found.Lo, failure.Found.Hi-p.ranges[s].Hi)
+		p.ranges[s] = p.ranges[s].Hull(failure.Found)
+		if !p.survey.read[s] || 2*overshoot < p.leeways[s] {
+			p.ranges[s] = p.ranges[s].Widen(overshoot)
+		}
+		return p.ranges[s].IsFinite()
+	case prove.KinkMoves:
+		p.kinkMargin = 4 * failure.Found.Hi
+		return failure.Found.IsFinite()
+	default:
+		return false
+	}
+}

@@ -1,0 +1,100 @@
+package compile
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/sobolev/sobolev/internal/circuit"
+	"github.com/sobolev/sobolev/internal/gadget"
+	"github.com/sobolev/sobolev/internal/program"
+)
+
+func (p *planner) describe(s int) string { return p.program.Graph.Describe(p.program.Steps[s].Node) }
+
+func (p *planner) refuse(s int, message string) error {
+	return p.program.Graph.Errorf(p.program.Steps[s].Node, "%s", message)
+}
+
+func (p *planner) middleOf(at *site) string {
+	x := make([]float64, len(at.box))
+	for i, side := range at.box {
+		x[i] = side.Mid()
+	}
+	return p.program.Graph.Point(x)
+}
+
+// refuseAtPoints ends the work early where single points already show that there is no bound.
+func (p *planner) refuseAtPoints() error {
+	for s, step := range p.program.Steps {
+		var above, below bool
+		for _, at := range p.survey.points {
+			if p.survey.unbounded(at, s) {
+				return p.unboundedRefusal(at, s)
+			}
+			above, below = above || at.steps[s].lead.Lo > 0, below || at.steps[s].lead.Hi < 0
+		}
+		if above && below && p.survey.sense == circuit.EitherBranch && !step.Exact {
+			return p.kinkRefusal(s, "inside the box")
+		}
+	}
+	return nil
+}
+
+func (p *planner) unboundedRefusal(at *site, s int) error {
+	switch {
+	case !at.values[s].IsFinite():
+		return p.refuse(s, fmt.Sprintf("%s has no finite bound that can be proved near %s: keep the box farther from its poles, or rescale it", p.describe(s), p.middleOf(at)))
+	case p.program.Steps[s].Kind == program.Max:
+		return p.kinkRefusal(s, "near "+p.middleOf(at))
+	}
+	return p.refuse(s, fmt.Sprintf("the slope of %s is unbounded, or cannot be bounded, near %s: keep the box away from there, or bound values only with --norm Linf or any Lp",
+		p.describe(s), p.middleOf(at)))
+}
+
+func (p *planner) kinkRefusal(s int, where string) error {
+	return p.refuse(s, fmt.Sprintf("%s switches %s along a curve that a network can only approximate, so its kink would move and the gradient there would be wrong: "+
+		"use --norm Linf, any Lp, or Ws,p with s < 1", p.describe(s), where))
+}
+
+// finestShare is the least tolerance, as a share of what it applies to, that is worth an attempt.
+const finestShare = 0x1p-52
+
+func (p *planner) refuseBelowRounding() error {
+	for o, t := range p.goal.tolerances() {
+		out, name := &p.goal.outputs[o], p.problem.Outputs[o].Name
+		if t.value < finestShare*out.size {
+			return fmt.Errorf("the tolerance is below rounding: %s reaches %.3g, where float64 numbers are %.2g apart, and its values would have to be within %.2g; raise --eps",
+				name, out.size, finestShare*out.size, t.value)
+		}
+		for j, input := range out.inputs {
+			if t.gradient[j] < finestShare*out.slopes[j] {
+				return fmt.Errorf("the tolerance is below rounding: d%s/d%s reaches %.3g, and would have to be within %.2g; raise --eps or --grad-eps, or try --relative",
+					name, p.problem.Inputs[input].Name, out.slopes[j], t.gradient[j])
+			}
+		}
+	}
+	return nil
+}
+
+// loudestStep is the step whose rounding weighs most on the outputs.
+func (p *planner) loudestStep() int {
+	loudest, most := p.program.Outputs[0], 0.0
+	for s, price := range p.market.prices() {
+		if cost := price.Value / p.market.ownValue(s) * p.ranges[s].Mag(); cost > most && !math.IsInf(cost, 1) && p.program.Steps[s].Kind != program.Input {
+			loudest, most = s, cost
+		}
+	}
+	return loudest
+}
+
+func (p *planner) roundingRefusal(s int) error {
+	return p.refuse(s, fmt.Sprintf("rounding in float64 would pass the tolerance: %s, which ranges from %.3g to %.3g, cannot be followed closely enough; "+
+		"raise --eps, narrow the box, or rewrite the formula without very large or very steep intermediate values", p.describe(s), p.ranges[s].Lo, p.ranges[s].Hi))
+}
+
+func (p *planner) unreachableRefusal(u *gadget.Unreachable) error {
+	if u.TooIntricate {
+		return p.refuse(u.Step, fmt.Sprintf("%s has more features on the box than the limit for one function of one variable: narrow the box", p.describe(u.Step)))
+	}
+	return p.roundingRefusal(u.Step)
+}

@@ -1,0 +1,244 @@
+package gadget
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/sobolev/sobolev/internal/circuit"
+)
+
+// bitPlan predicts, on the samples, what the prover will find for a choice of bits.
+type bitPlan struct {
+	*draft
+	rows []bitRow
+	// greed is each square's largest effect on any row, in tolerances, for unit errors.
+	greed []Errors
+	// steepest is the largest slope of the broken part of each node's line.
+	steepest []float64
+	own      []Errors  // scratch, by node: its own errors
+	drift    []float64 // scratch, by node: the error in its line's slope
+	tightest int       // the row that failed last, and is tried first
+}
+
+// bitRow is one curve at one sample.
+type bitRow struct {
+	curve, sample int
+	exact         Errors    // with true squares
+	adjoints      []float64 // sizes, by node
+}
+
+// finish gives each square as few bits as it can, or returns nil if the draft cannot stay under limit weights.
+func (d *draft) finish(limit int) *Design {
+	if 2*(len(d.ends)-2)+4*len(d.nodes) >= limit {
+		return nil
+	}
+	p := d.newBitPlan()
+	if p == nil {
+		return nil
+	}
+	// Equal shares of the tolerance are nearly best, since every bit costs the same.
+	lean, ample := 0.0, math.Log2(float64(len(d.nodes)+1))+6
+	if d.design(p.bitsAt(lean-1)).Weights >= limit || !p.feasible(p.bitsAt(ample)) {
+		return nil
+	}
+	for range 7 {
+		if mid := (lean + ample) / 2; p.feasible(p.bitsAt(mid)) {
+			ample = mid
+		} else {
+			lean = mid
+		}
+	}
+	bits := p.bitsAt(ample)
+	p.trim(bits)
+	design := d.design(bits)
+	if design.Weights >= limit {
+		return nil
+	}
+	p.predict(bits)
+	for r := range p.rows {
+		e, curve := p.errors(&p.rows[r]), &design.Bank.Curves[p.rows[r].curve]
+		curve.Value, curve.Slope = max(curve.Value, e.Value), max(curve.Slope, e.Slope)
+	}
+	return design
+}
+
+func (d *draft) newBitPlan() *bitPlan {
+	nodes := len(d.nodes)
+	p := &bitPlan{draft: d, greed: make([]Errors, nodes), steepest: make([]float64, nodes), own: make([]Errors, nodes), drift: make([]float64, nodes)}
+	for n, node := range d.nodes {
+		for piece := range len(d.ends) - 1 {
+			p.steepest[n] = max(p.steepest[n], math.Abs(d.slopeOn(node.line.atEnds, piece)))
+		}
+	}
+	p.rows = make([]bitRow, 0, len(d.curves)*len(d.samples))
+	all := make([]float64, cap(p.rows)*nodes)
+	for k, c := range d.curves {
+		for s, want := range d.wanted[k] {
+			row := bitRow{curve: k, sample: s, adjoints: all[len(p.rows)*nodes:][:nodes]}
+			row.exact.Value = math.Abs(d.results[k].values[s] - want.value)
+			if !c.Tolerance.valuesOnly() {
+				row.exact.Slope = math.Abs(d.results[k].slopes[s] - want.slope)
+			}
+			if row.exact.share(c.Tolerance) > 1 {
+				return nil
+			}
+			p.differentiate(&row)
+			p.rows = append(p.rows, row)
+		}
+	}
+	return p
+}
+
+func (p *bitPlan) differentiate(row *bitRow) {
+	tolerance := p.curves[row.curve].Tolerance
+	for _, use := range p.results[row.curve].uses {
+		row.adjoints[use.Node] = use.Weight
+	}
+	for n := len(p.nodes) - 1; n >= 0; n-- {
+		node, adjoint := &p.nodes[n], row.adjoints[n]
+		row.adjoints[n] = math.Abs(adjoint)
+		if node.squared {
+			p.greed[n].Value = max(p.greed[n].Value, math.Abs(adjoint)/tolerance.Value)
+			p.greed[n].Slope = max(p.greed[n].Slope, math.Abs(adjoint*node.line.slopes[row.sample])/tolerance.Slope)
+			adjoint *= 2 * node.line.values[row.sample]
+		}
+		for _, use := range node.line.uses {
+			row.adjoints[use.Node] += adjoint * use.Weight
+		}
+	}
+}
+
+// bitsAt gives each square the share 2^−rigour of the tolerance, and enough bits to keep later lines in range.
+func (p *bitPlan) bitsAt(rigour float64) []int {
+	bits := make([]int, len(p.nodes))
+	reach := make([]float64, len(p.nodes)) // the largest effect of a node's value error on a later line, in that line's room
+	for n := len(p.nodes) - 1; n >= 0; n-- {
+		node := &p.nodes[n]
+		gain := reach[n]
+		if node.squared {
+			share := Errors{1 / max(p.greed[n].Value, reach[n]), 1 / p.greed[n].Slope}.Times(math.Exp2(-rigour))
+			bits[n] = int(min(max(math.Ceil(BitsFor(share)), 1), MaxBits))
+			gain *= 2
+		}
+		for _, use := range node.line.uses {
+			reach[use.Node] = max(reach[use.Node], math.Abs(use.Weight)*max(gain, 1/node.room))
+		}
+	}
+	return bits
+}
+
+// predict follows the prover's rough recurrence through the nodes, and reports whether all lines stay in range.
+func (p *bitPlan) predict(bits []int) bool {
+	type rough struct{ value, slope, steepness float64 }
+	signals := make([]rough, len(p.nodes))
+	inRange := true
+	for n, node := range p.nodes {
+		in := rough{steepness: p.steepest[n]}
+		for _, use := range node.line.uses {
+			weight, used := math.Abs(use.Weight), signals[use.Node]
+			in = rough{in.value + weight*used.value, in.slope + weight*used.slope, in.steepness + weight*used.steepness}
+		}
+		inRange = inRange && in.value <= node.room
+		signals[n] = in
+		if node.squared {
+			e := SquareErrors(bits[n])
+			p.own[n], p.drift[n] = Errors{e.Value + in.value*in.value, e.Slope + 2*in.value}, in.slope
+			signals[n] = rough{2*in.value + e.Value, 2*in.slope + p.own[n].Slope*in.steepness, (2 + e.Slope) * in.steepness}
+		}
+	}
+	return inRange
+}
+
+func (p *bitPlan) errors(row *bitRow) Errors {
+	e := row.exact
+	for n, adjoint := range row.adjoints {
+		e.Value += adjoint * p.own[n].Value
+		e.Slope += adjoint * p.own[n].Slope * (math.Abs(p.nodes[n].line.slopes[row.sample]) + p.drift[n])
+	}
+	return e
+}
+
+func (p *bitPlan) feasible(bits []int) bool {
+	if !p.predict(bits) {
+		return false
+	}
+	for k := range p.rows {
+		r := (p.tightest + k) % len(p.rows)
+		if p.errors(&p.rows[r]).share(p.curves[p.rows[r].curve].Tolerance) > 1 {
+			p.tightest = r
+			return false
+		}
+	}
+	return true
+}
+
+// trim takes off the bits that rounding up left spare, the least missed first.
+func (p *bitPlan) trim(bits []int) {
+	effect := func(n int) float64 {
+		e := SquareErrors(bits[n])
+		return 3*e.Value*p.greed[n].Value + e.Slope*p.greed[n].Slope
+	}
+	var open []int
+	for n := range bits {
+		open = append(open, n)
+	}
+	for len(open) > 0 {
+		n := slices.MinFunc(open, func(a, b int) int { return cmp.Compare(effect(a), effect(b)) })
+		if bits[n]--; bits[n] < 1 || !p.feasible(bits) {
+			bits[n]++
+			open = slices.DeleteFunc(open, func(other int) bool { return other == n })
+		}
+	}
+}
+
+// design writes the draft as a bank, and counts its weights.
+func (d *draft) design(bits []int) *Design {
+	design := &Design{Growth: d.piecesGrowth}
+	bank := &design.Bank
+	bank.Mirrors, bank.Knots = d.curves[0].mirrors, d.ends[1:len(d.ends)-1]
+	design.Weights = 2*len(bank.Knots) + (WeightsPerBit-1)*len(bank.Mirrors)
+	for n, node := range d.nodes {
+		made := circuit.Node{Line: d.circuitLine(node.line)}
+		terms := Terms(bank, &made.Line)
+		if node.squared {
+			square := Square(bits[n], terms)
+			made.Square = &square
+			design.Weights += squareWeights(bits[n], terms)
+			design.Growth += BitsGrowth(d.curves[0].Tolerance.valuesOnly())
+		} else {
+			design.Weights += terms + 1
+		}
+		bank.Nodes = append(bank.Nodes, made)
+	}
+	for k, c := range d.curves {
+		bank.Curves = append(bank.Curves, circuit.Curve{Step: c.Step, Line: d.circuitLine(d.results[k])})
+		design.Weights += Terms(bank, &bank.Curves[k].Line)
+	}
+	return design
+}
+
+// BitsGrowth is how many more weights one square takes to divide its error by e.
+func BitsGrowth(valuesOnly bool) float64 {
+	if valuesOnly {
+		return WeightsPerBit / math.Ln2 / 2
+	}
+	return WeightsPerBit / math.Ln2
+}
+
+// Terms counts, roughly, the neurons that a line of the bank reads.
+func Terms(bank *circuit.Bank, l *circuit.Line) int {
+	terms := 0
+	for _, weight := range append([]float64{l.Slope}, l.Bends...) {
+		if weight != 0 {
+			terms++
+		}
+	}
+	for _, use := range l.Uses {
+		terms++
+		if square := bank.Nodes[use.Node].Square; square != nil {
+			terms += len(square.Levels)
+		}
+	}
+	return terms
+}

@@ -1,0 +1,144 @@
+package gadget
+
+import (
+	"math"
+	"slices"
+
+	"github.com/sobolev/sobolev/internal/circuit"
+)
+
+// draft is a bank with exact squares, evaluated at samples as it is put together.
+type draft struct {
+	curves  []*curve
+	ends    []float64 // of the pieces: the span's ends, and the knots between them
+	samples []sample
+	wanted  [][]point // by curve and sample
+	nodes   []draftNode
+	results []line // by curve
+	// piecesGrowth is the part of Design.Growth that comes from the number of pieces.
+	piecesGrowth float64
+}
+
+type sample struct {
+	t     float64
+	piece int
+}
+
+type draftNode struct {
+	line    line // scaled into (−1, 1)
+	squared bool
+	room    float64 // how far errors may move the line
+}
+
+// line is a broken line through the pieces' ends plus multiples of nodes, with its samples.
+type line struct {
+	atEnds         []float64
+	uses           []circuit.Use // in order of node
+	values, slopes []float64
+}
+
+func (d *draft) addSample(t float64, piece int, wanted ...point) {
+	d.samples = append(d.samples, sample{t, piece})
+	if d.wanted == nil {
+		d.wanted = make([][]point, len(d.curves))
+	}
+	for k, p := range wanted {
+		d.wanted[k] = append(d.wanted[k], p)
+	}
+}
+
+// broken is the line through the given values at the pieces' ends.
+func (d *draft) broken(atEnds []float64) line {
+	l := line{atEnds: atEnds, values: make([]float64, len(d.samples)), slopes: make([]float64, len(d.samples))}
+	for k, s := range d.samples {
+		l.slopes[k] = d.slopeOn(atEnds, s.piece)
+		l.values[k] = atEnds[s.piece] + l.slopes[k]*(s.t-d.ends[s.piece])
+	}
+	return l
+}
+
+func (d *draft) slopeOn(atEnds []float64, piece int) float64 {
+	return (atEnds[piece+1] - atEnds[piece]) / (d.ends[piece+1] - d.ends[piece])
+}
+
+func (d *draft) constant(value float64) line {
+	return d.broken(slices.Repeat([]float64{value}, len(d.ends)))
+}
+
+// plus returns l + weight·other.
+func (l line) plus(weight float64, other line) line {
+	combine := func(a, b []float64) []float64 {
+		sum := make([]float64, len(a))
+		for k := range a {
+			sum[k] = a[k] + weight*b[k]
+		}
+		return sum
+	}
+	uses := slices.Clone(l.uses)
+	for _, use := range other.uses {
+		place, found := slices.BinarySearchFunc(uses, use.Node, func(u circuit.Use, node int) int { return u.Node - node })
+		if !found {
+			uses = slices.Insert(uses, place, circuit.Use{Node: use.Node})
+		}
+		uses[place].Weight += weight * use.Weight
+	}
+	uses = slices.DeleteFunc(uses, func(u circuit.Use) bool { return u.Weight == 0 })
+	return line{combine(l.atEnds, other.atEnds), uses, combine(l.values, other.values), combine(l.slopes, other.slopes)}
+}
+
+// A broken line's extremes are among the samples; those of a line with squares may lie between them.
+const (
+	brokenMargin = 0x1p-8
+	curvedMargin = 0.04
+	curvedRoom   = 0.015
+)
+
+// node scales l into (−1, 1), and returns l² or l itself in terms of a new node.
+func (d *draft) node(l line, squared bool) line {
+	radius, margin, room := 0.0, brokenMargin, 0.0
+	for _, v := range l.values {
+		radius = max(radius, math.Abs(v))
+	}
+	if radius == 0 {
+		return l
+	}
+	if len(l.uses) > 0 {
+		margin, room = curvedMargin, curvedRoom
+	}
+	radius *= 1 + margin
+	result := d.constant(0)
+	d.nodes = append(d.nodes, draftNode{line: result.plus(1/radius, l), squared: squared, room: room})
+	result.uses = []circuit.Use{{Node: len(d.nodes) - 1, Weight: radius}}
+	copy(result.values, l.values)
+	copy(result.slopes, l.slopes)
+	if squared {
+		result.uses[0].Weight *= radius
+		for k, v := range l.values {
+			result.values[k], result.slopes[k] = v*v, 2*v*l.slopes[k]
+		}
+	}
+	return result
+}
+
+func (d *draft) square(l line) line { return d.node(l, true) }
+
+// keep puts a line that several rows read into a neuron of its own.
+func (d *draft) keep(l line) line {
+	if len(l.uses) == 0 {
+		return l
+	}
+	centre := d.constant((slices.Min(l.values) + slices.Max(l.values)) / 2)
+	return d.node(l.plus(-1, centre), false).plus(1, centre)
+}
+
+func (d *draft) circuitLine(l line) circuit.Line {
+	out := circuit.Line{Slope: d.slopeOn(l.atEnds, 0), Uses: l.uses}
+	out.Offset = l.atEnds[0] - out.Slope*d.ends[0]
+	bends := make([]float64, len(d.ends)-2)
+	for i := range bends {
+		if bends[i] = d.slopeOn(l.atEnds, i+1) - d.slopeOn(l.atEnds, i); bends[i] != 0 {
+			out.Bends = bends
+		}
+	}
+	return out
+}

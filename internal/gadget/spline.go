@@ -1,0 +1,156 @@
+package gadget
+
+import (
+	"math"
+	"slices"
+)
+
+// Heuristics for splines.
+const (
+	maxPieces  = 20_000
+	maxWeights = 1_000_000
+	fewPieces  = 12   // up to here, a piece more or less changes the best share of the tolerance
+	lineShare  = 0.99 // lines have no squares to leave room for
+)
+
+// weightsPerPiece counts a knot's hinge and its weight in each line, by degree.
+var weightsPerPiece = map[int]int{1: 3, 2: 4, 4: 6}
+
+// splines offers banks whose pieces all share the same few squares. A square's argument is a
+// broken line, so each piece scales it by a slope of its own, at the cost of one weight.
+func (c *contest) splines(target *curve, degree int) {
+	signs, shares := []float64{1}, []float64{0.75, 0.45, 0.2}
+	switch degree {
+	case 1:
+		shares = []float64{lineShare}
+	case 4:
+		signs = []float64{1, -1}
+	}
+	for _, sign := range signs {
+		for _, share := range shares {
+			m := marcher{curve: target, degree: degree, tolerance: target.Tolerance.Times(share), sign: sign}
+			pieces := m.march(min(maxPieces, c.limit/weightsPerPiece[degree]+1))
+			if pieces == nil {
+				break
+			}
+			c.offerPieces(&m, pieces)
+			if len(pieces) > fewPieces {
+				break
+			}
+		}
+	}
+}
+
+func (c *contest) offerPieces(m *marcher, pieces []*piece) {
+	d := &draft{curves: []*curve{m.curve}, ends: []float64{m.span.Lo}}
+	order := m.degree
+	if m.tolerance.valuesOnly() {
+		order++
+	}
+	d.piecesGrowth = float64(weightsPerPiece[m.degree]*len(pieces)) / float64(order)
+	for i, p := range pieces {
+		d.ends = append(d.ends, p.to())
+		for _, at := range slices.Concat(p.samples[:1], m.landmarksIn(p.from(), p.to()), p.samples[1:]) {
+			d.addSample(at.t, i, at)
+		}
+	}
+	if m.degree == 4 {
+		c.offerQuartics(d, pieces, m.sign)
+		return
+	}
+	parabolas := make([]float64, len(pieces))
+	for i, p := range pieces {
+		parabolas[i] = p.p2
+	}
+	c.offer(d.through(pieces, d.parabolas(parabolas)))
+}
+
+// through completes a draft: a broken line takes curved through the pieces' ends.
+func (d *draft) through(pieces []*piece, curved line) *draft {
+	atEnds := make([]float64, len(d.ends))
+	atEnds[0] = pieces[0].ends[0] - curved.values[0]
+	for k, s := range d.samples { // a piece's last sample is its end
+		atEnds[s.piece+1] = pieces[s.piece].ends[1] - curved.values[k]
+	}
+	d.results = []line{curved.plus(1, d.broken(atEnds))}
+	return d
+}
+
+// parabolas has the given coefficient of s² on each piece. One square serves
+// the convex pieces and one the concave; each rests on the other's.
+func (d *draft) parabolas(coefs []float64) line {
+	total := d.constant(0)
+	for _, sign := range []float64{1, -1} {
+		slopes := make([]float64, len(coefs))
+		for i, coef := range coefs {
+			slopes[i] = math.Sqrt(max(sign*coef, 0))
+		}
+		total = total.plus(sign, d.square(d.broken(zigzag(slopes))))
+	}
+	return total
+}
+
+// zigzag returns the values at the pieces' ends of a line with these slopes in s, up or
+// down so as to stay near zero. A narrow range gives the square its first bits for free.
+func zigzag(slopes []float64) []float64 {
+	walk := func(start float64, down func(i int, at float64) bool) []float64 {
+		values := []float64{start}
+		for i, slope := range slopes {
+			if down(i, values[i]) {
+				slope = -slope
+			}
+			values = append(values, values[i]+2*slope)
+		}
+		middle := (slices.Min(values) + slices.Max(values)) / 2
+		for i := range values {
+			values[i] -= middle
+		}
+		return values
+	}
+	alternating := walk(0, func(i int, _ float64) bool { return i%2 == 1 })
+	homing := walk(-slopes[0], func(_ int, at float64) bool { return at > 0 })
+	if slices.Max(alternating) < slices.Max(homing) {
+		return alternating
+	}
+	return homing
+}
+
+// offerQuartics makes each piece as sign·(w² + v)², with w and v broken lines,
+// which gives its s⁴ and s³. Parabolas then mend its s².
+func (c *contest) offerQuartics(d *draft, pieces []*piece, sign float64) {
+	slopes := make([]float64, len(pieces))
+	inner := make([]float64, len(d.ends)) // w² + v = κs² + βs + γ, at the ends
+	for i, p := range pieces {
+		kappa := math.Sqrt(sign * p.p4)
+		slopes[i] = math.Sqrt(kappa)
+		inner[i+1] = inner[i] + sign*p.p3/kappa
+	}
+	w := zigzag(slopes)
+	v := make([]float64, len(w))
+	for i := range v {
+		v[i] = inner[i] - w[i]*w[i]
+	}
+	for _, variant := range []int{-1, 0, 1} {
+		d.nodes = nil
+		wSquared := d.square(d.broken(w))
+		if variant != 0 {
+			wSquared = d.keep(wSquared)
+		}
+		sum := wSquared.plus(1, d.broken(v))
+		centre := (slices.Min(sum.values) + slices.Max(sum.values)) / 2
+		curved := d.constant(0).plus(sign, d.square(sum.plus(-centre, d.constant(1))))
+
+		missing := make([]float64, len(pieces)) // of s², in multiples of what w² has
+		for i, p := range pieces {
+			kappa, beta := slopes[i]*slopes[i], (inner[i+1]-inner[i])/2
+			gamma := (inner[i+1]+inner[i])/2 - centre - kappa
+			missing[i] = (p.p2 - sign*(beta*beta+2*kappa*gamma)) / kappa
+		}
+		// A multiple of w² makes all that is still missing of one sign, which saves a square.
+		multiple := map[int]float64{-1: slices.Min(missing), 1: slices.Max(missing)}[variant]
+		for i := range missing {
+			missing[i] = (missing[i] - multiple) * slopes[i] * slopes[i]
+		}
+		c.offer(d.through(pieces, curved.plus(multiple, wSquared).plus(1, d.parabolas(missing))))
+	}
+}

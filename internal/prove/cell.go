@@ -1,0 +1,177 @@
+package prove
+
+import (
+	"github.com/sobolev/sobolev/internal/circuit"
+	"github.com/sobolev/sobolev/internal/formula"
+	"github.com/sobolev/sobolev/internal/interval"
+	"github.com/sobolev/sobolev/internal/series"
+)
+
+// maxOrder is where higher Taylor orders stop paying for themselves in fewer cells.
+const maxOrder = 12
+
+// cell bounds a bank's errors on one interval of its argument u, by Taylor's
+// theorem in s = (u − middle)/radius, which runs over [−1, 1].
+type cell struct {
+	*bankProof
+	tape           *formula.Tape
+	middle, across expansion
+	// For each node, strip by strip: its line, and the size of that line's slope in s.
+	lines      []strips
+	lineSlopes [][stripCount]float64
+	adjoints   []interval.Interval
+	found      []curveError
+}
+
+// expansion holds Taylor series of the exact twin and the curves, about a point or over an interval.
+type expansion struct {
+	u            []series.Series
+	lines, nodes []series.Series // lines: the nodes' and then the curves'
+	errors       []series.Series // twin less curve
+}
+
+func newCell(b *bankProof) *cell {
+	roots := make([]formula.ID, len(b.Curves))
+	for k, curve := range b.Curves {
+		roots[k] = b.program.Steps[curve.Step].Node
+	}
+	order := min(maxOrder, b.degree()+3)
+	many := func(count int) []series.Series {
+		all := make([]series.Series, count)
+		for k := range all {
+			all[k] = make(series.Series, order+1)
+		}
+		return all
+	}
+	newExpansion := func() expansion {
+		return expansion{u: many(1), lines: many(len(b.Nodes) + len(b.Curves)), nodes: many(len(b.Nodes)), errors: many(len(b.Curves))}
+	}
+	return &cell{
+		bankProof: b,
+		tape:      b.program.Graph.Tape(roots, []formula.ID{b.program.Steps[b.Curves[0].Step].Of}),
+		middle:    newExpansion(), across: newExpansion(),
+		lines: make([]strips, len(b.Nodes)), lineSlopes: make([][stripCount]float64, len(b.Nodes)),
+		adjoints: make([]interval.Interval, len(b.Nodes)), found: make([]curveError, len(b.Curves)),
+	}
+}
+
+// degree is that of the twin's polynomials, or more than maxOrder.
+func (b *bankProof) degree() int {
+	degrees, highest := make([]int, len(b.Nodes)), 1
+	for n, node := range b.Nodes {
+		degrees[n] = 1
+		for _, use := range node.Line.Uses {
+			degrees[n] = max(degrees[n], degrees[use.Node])
+		}
+		if node.Square != nil {
+			degrees[n] = min(2*degrees[n], 2*maxOrder)
+		}
+		highest = max(highest, degrees[n])
+	}
+	return highest
+}
+
+func (c *cell) expand(e *expansion, u interval.Interval, radius float64, splines []affine) {
+	series.Variable(e.u[0], u)
+	e.u[0][1] = interval.Point(radius)
+	line := func(index int, l *circuit.Line) series.Series {
+		dst := e.lines[index]
+		clear(dst)
+		dst[0], dst[1] = splines[index].slope.Mul(u).Add(splines[index].offset), splines[index].slope.Scale(radius)
+		for _, use := range l.Uses {
+			series.AddScaled(dst, interval.Point(use.Weight), e.nodes[use.Node])
+		}
+		return dst
+	}
+	for n := range c.Nodes {
+		if a := line(n, &c.Nodes[n].Line); c.Nodes[n].Square != nil {
+			series.Sqr(e.nodes[n], a)
+		} else {
+			copy(e.nodes[n], a)
+		}
+	}
+	c.tape.Series(e.u, e.errors)
+	for k := range c.Curves {
+		for j, twin := range line(len(c.Nodes)+k, &c.Curves[k].Line) {
+			e.errors[k][j] = twin.Sub(e.errors[k][j])
+		}
+	}
+}
+
+// check bounds the errors on u. If all claims hold there it records the bounds and
+// returns circuit.None; otherwise a curve that fails, and whether bisection is in vain.
+func (c *cell) check(u interval.Interval, splines []affine) (failed int, hopeless bool) {
+	radius := max(u.Rad(), 0x1p-1000)
+	c.expand(&c.middle, interval.Point(u.Mid()), radius, splines)
+	c.expand(&c.across, u, radius, splines)
+	for n := range c.Nodes {
+		c.lines[n] = valueStrips(c.middle.lines[n], c.across.lines[n])
+		if !(add(c.lines[n].largest(), c.nodes[n].lineValue) < 1) {
+			return 0, c.middle.lines[n][0].Mig()+c.nodes[n].lineValue >= 1
+		}
+		for strip, slope := range slopeStrips(c.middle.lines[n], c.across.lines[n]) {
+			c.lineSlopes[n][strip] = add(interval.DivUp(slope.Mag(), radius), c.nodes[n].lineSlope)
+		}
+	}
+	for k := range c.Curves {
+		c.found[k] = c.curveErrors(k, radius)
+		if !c.meets(k, c.found[k]) {
+			return k, !c.meets(k, c.errorsAtMiddle(k, radius))
+		}
+	}
+	for k, found := range c.found {
+		e := &c.curves[k]
+		e.value, e.slope, e.lipschitz = max(e.value, found.value), max(e.slope, found.slope), max(e.lipschitz, found.lipschitz)
+	}
+	return circuit.None, false
+}
+
+func (c *cell) meets(k int, e curveError) bool {
+	return e.value <= c.Curves[k].Value && (!c.gradients || e.slope <= c.Curves[k].Slope)
+}
+
+func (c *cell) curveErrors(k int, radius float64) (e curveError) {
+	values := valueStrips(c.middle.errors[k], c.across.errors[k])
+	slopes := slopeStrips(c.middle.errors[k], c.across.errors[k])
+	twinSlopes := slopeStrips(c.middle.lines[len(c.Nodes)+k], c.across.lines[len(c.Nodes)+k])
+	for strip := range stripCount {
+		value, slope := c.squareErrors(k, func(n int) (interval.Interval, float64) { return c.lines[n][strip], c.lineSlopes[n][strip] })
+		e.value = max(e.value, add(value, values[strip].Mag()))
+		e.slope = max(e.slope, add(slope, interval.DivUp(slopes[strip].Mag(), radius)))
+		e.lipschitz = max(e.lipschitz, add(slope, interval.DivUp(twinSlopes[strip].Mag(), radius)))
+	}
+	return e
+}
+
+// errorsAtMiddle is about the least that any cell around the middle can prove. It only ends a vain search early.
+func (c *cell) errorsAtMiddle(k int, radius float64) curveError {
+	value, slope := c.squareErrors(k, func(n int) (interval.Interval, float64) {
+		return c.middle.lines[n][0], c.middle.lines[n][1].Mag()/radius + c.nodes[n].lineSlope
+	})
+	return curveError{value: value + c.middle.errors[k][0].Mag(), slope: slope + c.middle.errors[k][1].Mag()/radius}
+}
+
+// squareErrors bounds the bank less its twin. That difference obeys the twin's
+// own linearised recurrence with each node's error as a source, so it is exactly
+// the sum of those errors, each times the twin's derivative with respect to the node.
+func (c *cell) squareErrors(k int, line func(node int) (value interval.Interval, slopeSize float64)) (value, slope float64) {
+	clear(c.adjoints)
+	spread := func(l *circuit.Line, adjoint interval.Interval) {
+		for _, use := range l.Uses {
+			c.adjoints[use.Node] = c.adjoints[use.Node].Add(adjoint.Scale(use.Weight))
+		}
+	}
+	spread(&c.Curves[k].Line, interval.Point(1))
+	value = c.curves[k].lineNoise
+	for n := len(c.Nodes) - 1; n >= 0; n-- {
+		adjoint := c.adjoints[n]
+		value = add(value, mul(adjoint.Mag(), c.nodes[n].value))
+		if c.Nodes[n].Square != nil {
+			a, slopeSize := line(n)
+			slope = add(slope, mul(adjoint.Mag(), mul(c.nodes[n].slope, slopeSize)))
+			adjoint = adjoint.Mul(a).Scale(2)
+		}
+		spread(&c.Nodes[n].Line, adjoint)
+	}
+	return value, slope
+}

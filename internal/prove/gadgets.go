@@ -1,0 +1,148 @@
+package prove
+
+import (
+	"context"
+
+	"github.com/sobolev/sobolev/internal/circuit"
+	"github.com/sobolev/sobolev/internal/interval"
+	"github.com/sobolev/sobolev/internal/parallel"
+	"github.com/sobolev/sobolev/internal/program"
+)
+
+// gadgets bounds the error that each step adds of its own, supposing that the
+// steps before it stay within their claimed reach. propagate then shows that they do.
+type gadgets struct {
+	program  *program.Program
+	cert     *circuit.Certificate
+	circuit  *circuit.Circuit
+	rounding *rounding
+
+	steps     []stepError
+	steepness []float64 // the size of each step's computed gradient, in units
+	outputs   []noise
+}
+
+// stepError is what a step adds to the errors of its arguments.
+type stepError struct {
+	own  noise // whatever the arguments' gradients are
+	kept noise
+	// slopes are errors of the derivative with respect to a curve's argument, or each square's argument in a product.
+	slopes  [2]float64
+	factors [2]interval.Interval // of a product's arguments in those of its squares
+}
+
+// bound goes through the steps in waves. A bank is the slow part, and a step needs
+// only the banks of earlier waves, so each wave's banks are bounded side by side.
+func (g *gadgets) bound(ctx context.Context) error {
+	g.steps, g.steepness = make([]stepError, len(g.program.Steps)), make([]float64, len(g.program.Steps))
+	banks := make([]*bankProof, len(g.cert.Banks))
+	for _, wave := range g.waves() {
+		var fresh []*bankProof
+		for _, s := range wave {
+			if b := g.circuit.Steps[s].Bank; b != circuit.None && banks[b] == nil {
+				bank, err := g.newBankProof(b)
+				if err != nil {
+					return g.explain(err)
+				}
+				banks[b], fresh = bank, append(fresh, bank)
+			}
+		}
+		if err := parallel.Each(ctx, len(fresh), func(k int) error { return fresh[k].boundCurves(ctx) }); err != nil {
+			return g.explain(err)
+		}
+		for _, s := range wave {
+			if !g.step(s, banks) {
+				return g.explain(&Failure{Cause: Rounding, Step: s})
+			}
+		}
+	}
+	underflow := noise{gradient: g.rounding.derivativeUnderflow()}
+	for o, s := range g.program.Outputs {
+		g.outputs = append(g.outputs, g.rounding.output(o, g.cert.Steps[s].Reach).plus(underflow))
+	}
+	return g.explain(nil)
+}
+
+// explain prefers a weight that is out of place to whatever followed from it.
+func (g *gadgets) explain(err error) error {
+	if g.rounding.stray != nil {
+		return g.rounding.stray
+	}
+	return err
+}
+
+// waves groups the steps by how many curves lie on the longest path to them.
+func (g *gadgets) waves() [][]int {
+	var waves [][]int
+	depth := make([]int, len(g.program.Steps))
+	for s, step := range g.program.Steps {
+		for _, arg := range step.Args {
+			depth[s] = max(depth[s], depth[arg])
+		}
+		if step.Kind == program.Curve {
+			depth[s]++
+		}
+		if depth[s] == len(waves) {
+			waves = append(waves, nil)
+		}
+		waves[depth[s]] = append(waves[depth[s]], s)
+	}
+	return waves
+}
+
+func (g *gadgets) step(s int, banks []*bankProof) bool {
+	step, neurons, e := &g.program.Steps[s], &g.circuit.Steps[s], &g.steps[s]
+	ok, steepness := true, 0.0
+	switch step.Kind {
+	case program.Input:
+		steepness = g.cert.Units[s]
+	case program.Sum:
+		for k, arg := range step.Args {
+			steepness = add(steepness, mul(step.Coefs[k].Mag(), g.steepness[arg]))
+		}
+	case program.Curve:
+		curve := banks[neurons.Bank].curves[neurons.Curve]
+		e.own, e.slopes[0] = noise{curve.value, curve.gradient}, curve.slope
+		steepness = add(mul(curve.lipschitz, g.steepness[step.Args[0]]), curve.gradient)
+	case program.Product:
+		steepness, ok = g.product(s)
+	case program.Max:
+		a, b := step.Args[0], step.Args[1]
+		lead := g.cert.Steps[a].Reach.Sub(g.cert.Steps[b].Reach)
+		e.own = g.rounding.hidden(neurons.Hinge, lead, add(g.steepness[a], g.steepness[b]))
+		g.rounding.ranges[neurons.Hinge] = lead.Widen(e.own.value)
+		steepness = add(max(g.steepness[a], g.steepness[b]), e.own.gradient)
+	}
+	if reach := g.cert.Steps[s].Reach; g.cert.Steps[s].Kept {
+		e.kept = g.rounding.hidden(neurons.Kept, reach.Shift(-circuit.Floor(reach)), steepness)
+	}
+	g.steepness[s] = add(steepness, e.kept.gradient)
+	return ok
+}
+
+func (g *gadgets) product(s int) (steepness float64, ok bool) {
+	e, plan := &g.steps[s], g.cert.Steps[s].Product
+	args := g.program.Steps[s].Args
+	reaches := [2]interval.Interval{g.cert.Steps[args[0]].Reach, g.cert.Steps[args[1]].Reach}
+	frames := [2]circuit.Frame{circuit.FrameOf(reaches[0]), circuit.FrameOf(reaches[1])}
+	factors, weight := plan.Weights(frames)
+	e.factors = factors
+	var argSize, argSteepness float64
+	for k, arg := range args {
+		argSize = add(argSize, mul(factors[k].Mag(), reaches[k].Shift(-frames[k].Centre).Mag()))
+		argSteepness = add(argSteepness, mul(factors[k].Mag(), g.steepness[arg]))
+		steepness = add(steepness, mul(reaches[1-k].Mag(), g.steepness[arg]))
+	}
+	for k := range plan.Squares {
+		square, ok := g.rounding.square(&plan.Squares[k], g.circuit.Steps[s].Squares[k], argSteepness)
+		if !ok || !(add(argSize, square.argument.value) < 1) {
+			return 0, false
+		}
+		// The noise of a kept argument is passed on by a slope of at most 2 + slope, and moves that slope by twice itself.
+		own := square.argument.times(add(2, square.slope)).plus(noise{square.value, square.gradient})
+		e.own = e.own.plus(own.times(weight.Mag()))
+		e.slopes[k] = mul(weight.Mag(), add(square.slope, mul(2, square.argument.value)))
+		steepness = add(steepness, mul(e.slopes[k], argSteepness))
+	}
+	return add(steepness, e.own.gradient), true
+}

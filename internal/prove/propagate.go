@@ -1,0 +1,181 @@
+package prove
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/sobolev/sobolev/internal/circuit"
+	"github.com/sobolev/sobolev/internal/interval"
+	"github.com/sobolev/sobolev/internal/program"
+)
+
+// walk carries the gadgets' errors through the program, on one box after another.
+type walk struct {
+	*gadgets
+	encloser *program.Encloser
+	exact    *program.Enclosure
+	// How far the network's value and gradient may be from the exact ones, for each step on the current box.
+	values, gradients []float64
+	proof             *Proof
+}
+
+func (g *gadgets) propagate(ctx context.Context) (*Proof, error) {
+	w := &walk{
+		gadgets:   g,
+		encloser:  program.NewEncloser(g.program, g.cert.Gradients != circuit.NoGradients),
+		exact:     program.NewEnclosure(g.program, nil),
+		values:    make([]float64, len(g.program.Steps)),
+		gradients: make([]float64, g.program.Derivatives),
+		proof:     &Proof{Outputs: make([]Bound, len(g.program.Outputs))},
+	}
+	if g.cert.Gradients != circuit.NoGradients {
+		for o := range w.proof.Outputs {
+			w.proof.Outputs[o].Gradient = make([]float64, len(g.program.Box))
+		}
+	}
+	errPartition := errors.New("the certificate's partition does not cover the box")
+	pending := [][]interval.Interval{g.program.Box}
+	for _, input := range g.cert.Splits {
+		if len(pending) == 0 || input < circuit.Leaf || input >= len(g.program.Box) {
+			return nil, errPartition
+		}
+		box := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if input != circuit.Leaf {
+			lower, upper := program.Bisect(box, input)
+			pending = append(pending, upper, lower)
+		} else if err := errors.Join(ctx.Err(), w.box(box)); err != nil {
+			return nil, err
+		}
+	}
+	if len(pending) > 0 {
+		return nil, errPartition
+	}
+	return w.proof, nil
+}
+
+func (w *walk) box(box []interval.Interval) error {
+	w.exact.Box = box
+	clear(w.gradients)
+	for s := range w.program.Steps {
+		w.encloser.Step(w.exact, s, w.cert.KinkMargin)
+		if err := w.step(s); err != nil {
+			return err
+		}
+		if found := w.exact.Values[s].Widen(w.values[s]); !w.cert.Steps[s].Reach.Encloses(found) {
+			return &Failure{Cause: OutOfReach, Step: s, Found: found}
+		}
+	}
+	for o, s := range w.program.Outputs {
+		bound, step := &w.proof.Outputs[o], &w.program.Steps[s]
+		bound.Value = max(bound.Value, add(w.values[s], w.outputs[o].value))
+		if bound.Gradient == nil {
+			continue
+		}
+		for j, e := range program.GradientOf(step, w.gradients) {
+			input := step.Inputs[j]
+			bound.Gradient[input] = max(bound.Gradient[input], add(e, w.perUnit(w.outputs[o], input)))
+		}
+	}
+	return nil
+}
+
+func (w *walk) perUnit(n noise, input int32) float64 {
+	return interval.DivUp(n.gradient, w.cert.Units[input])
+}
+
+func (w *walk) step(s int) error {
+	step := &w.program.Steps[s]
+	value := 0.0
+	switch step.Kind {
+	case program.Input:
+	case program.Sum:
+		for k, arg := range step.Args {
+			value = add(value, mul(step.Coefs[k].Mag(), w.values[arg]))
+			w.chain(step, k, step.Coefs[k].Mag(), 0)
+		}
+	case program.Curve:
+		value = w.curve(s)
+	case program.Product:
+		value = w.product(s)
+	case program.Max:
+		var err error
+		if value, err = w.kink(s); err != nil {
+			return err
+		}
+	}
+	own := w.steps[s].own.plus(w.steps[s].kept)
+	w.values[s] = add(value, own.value)
+	gradient := program.GradientOf(step, w.gradients)
+	for j, input := range step.Inputs {
+		gradient[j] = add(gradient[j], w.perUnit(own, input))
+	}
+	return nil
+}
+
+// chain adds what the k-th argument passes on: the error of its gradient times
+// the computed partial derivative, at most size, and its gradient times that derivative's error.
+func (w *walk) chain(step *program.Step, k int, size, partialError float64) {
+	arg := &w.program.Steps[step.Args[k]]
+	exact, errs := program.GradientOf(arg, w.exact.Gradients), program.GradientOf(arg, w.gradients)
+	gradient := program.GradientOf(step, w.gradients)
+	for j, slot := range step.Slots[k] {
+		gradient[slot] = add(gradient[slot], add(mul(size, errs[j]), mul(partialError, exact[j].Mag())))
+	}
+}
+
+func (w *walk) curve(s int) float64 {
+	step, profile := &w.program.Steps[s], w.encloser.Profile(s)
+	u, shift := w.exact.Values[step.Args[0]], w.values[step.Args[0]]
+	if w.cert.Gradients != circuit.NoGradients {
+		slopeError := w.steps[s].slopes[0]
+		w.chain(step, 0, add(profile.On(u.Widen(shift))[1].Mag(), slopeError), add(slopeError, profile.Change(1, u, shift)))
+	}
+	return profile.Change(0, u, shift)
+}
+
+func (w *walk) product(s int) float64 {
+	step, e := &w.program.Steps[s], &w.steps[s]
+	a, b := step.Args[0], step.Args[1]
+	for k, other := range []int{b, a} {
+		partialError := add(w.values[other], mul(add(e.slopes[0], e.slopes[1]), e.factors[k].Mag()))
+		w.chain(step, k, add(w.exact.Values[other].Mag(), partialError), partialError)
+	}
+	return add(mul(add(w.exact.Values[a].Mag(), w.values[a]), w.values[b]), mul(w.exact.Values[b].Mag(), w.values[a]))
+}
+
+func (w *walk) kink(s int) (float64, error) {
+	step := &w.program.Steps[s]
+	a, b := step.Args[0], step.Args[1]
+	doubt := add(add(w.values[a], w.values[b]), w.steps[s].own.value)
+	lead, jump := w.encloser.Lead(w.exact, s)
+	if lead.Mig() > doubt {
+		winner := 0
+		if lead.Hi < 0 {
+			winner = 1
+		}
+		w.chain(step, winner, 1, 0)
+		return w.values[step.Args[winner]], nil
+	}
+
+	gradient := program.GradientOf(step, w.gradients)
+	w.chain(step, 0, 1, 0)
+	first := slices.Clone(gradient)
+	clear(gradient)
+	w.chain(step, 1, 1, 0)
+	excused := w.cert.Gradients == circuit.EitherBranch && step.Exact
+	for j := range gradient {
+		gradient[j] = max(gradient[j], first[j])
+		if !excused {
+			gradient[j] = add(gradient[j], jump[j].Mag()) // the network may be on the other branch
+		}
+	}
+	if excused {
+		if doubt > w.cert.KinkMargin {
+			return 0, &Failure{Cause: KinkMoves, Step: s, Found: interval.Symmetric(doubt)}
+		}
+		w.proof.KinkMargin = max(w.proof.KinkMargin, doubt)
+	}
+	return max(w.values[a], w.values[b]), nil
+}
