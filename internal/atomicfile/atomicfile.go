@@ -42,7 +42,7 @@ func Create(ctx context.Context, path string) (*File, error) {
 	}
 	if err != nil {
 		f.Discard()
-		return nil, f.explain(err)
+		return nil, f.Explain(err)
 	}
 	return f, nil
 }
@@ -126,13 +126,13 @@ func (f *File) Write(p []byte) (int, error) {
 		return 0, err
 	}
 	n, err := f.file.Write(p)
-	return n, f.explain(err)
+	return n, f.Explain(err)
 }
 
 // WriteAt implements io.WriterAt, for a staged file.
 func (f *File) WriteAt(p []byte, offset int64) (int, error) {
 	n, err := f.file.WriteAt(p, offset)
-	return n, f.explain(err)
+	return n, f.Explain(err)
 }
 
 // Sync waits until the bytes are on the disk, so that they outlast a power cut.
@@ -140,7 +140,7 @@ func (f *File) Sync() error {
 	if !f.Staged() {
 		return nil
 	}
-	return f.explain(f.file.Sync())
+	return f.Explain(f.file.Sync())
 }
 
 // Discard drops what has not been committed.
@@ -158,21 +158,35 @@ func (f *File) close() error {
 	if f.file == os.Stdout || f.file == os.Stderr {
 		return nil
 	}
-	return f.explain(f.file.Close())
+	return f.Explain(f.file.Close())
 }
 
-// explain names the user's path in err, in place of the temporary one.
-func (f *File) explain(err error) error {
-	if err == nil {
-		return nil
+// writeError is a failure to write the file that the user named.
+type writeError struct {
+	path  string
+	cause error
+}
+
+func (e *writeError) Unwrap() error { return e.cause }
+
+func (e *writeError) Error() string {
+	if errors.Is(e.cause, fs.ErrNotExist) {
+		return fmt.Sprintf("cannot write %s: %v; create its folder first", e.path, e.cause)
 	}
-	if cause := errors.Unwrap(err); cause != nil {
-		err = cause
+	return fmt.Sprintf("cannot write %s: %v", e.path, e.cause)
+}
+
+// Explain names the user's path in err once, in place of the temporary one.
+func (f *File) Explain(err error) error {
+	if _, explained := errors.AsType[*writeError](err); explained || err == nil {
+		return err
 	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("cannot write %s: %w; create its folder first", f.path, err)
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	} else if e, ok := errors.AsType[*os.LinkError](err); ok {
+		err = e.Err
 	}
-	return fmt.Errorf("cannot write %s: %w", f.path, err)
+	return &writeError{f.path, err}
 }
 
 // Commit puts every file in its place, or leaves all their targets as they were.
@@ -192,7 +206,7 @@ func replace(files []*File) error {
 	}
 	f := files[0]
 	if len(files) == 1 {
-		return f.explain(os.Rename(f.file.Name(), f.target))
+		return f.Explain(os.Rename(f.file.Name(), f.target))
 	}
 	backup := nameBeside(f.target)
 	err := os.Link(f.target, backup)
@@ -201,7 +215,7 @@ func replace(files []*File) error {
 	}
 	existed := err == nil
 	if !existed && !errors.Is(err, fs.ErrNotExist) {
-		return f.explain(err)
+		return f.Explain(err)
 	}
 	if err = replace(files[:1]); err == nil {
 		err = replace(files[1:])

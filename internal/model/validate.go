@@ -3,6 +3,7 @@ package model
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -96,8 +97,10 @@ func (m *Model) validateBounds() error {
 		}
 		figures = append(append(figures, b.Norm, b.Value), b.Gradient...)
 	}
-	if least := slices.Min(figures); !ordered(0, least) {
-		return fmt.Errorf("a bound or margin is %v", least)
+	for _, figure := range figures {
+		if !ordered(0, figure) || math.IsInf(figure, 1) {
+			return fmt.Errorf("a bound or margin is %v", figure)
+		}
 	}
 	return nil
 }
