@@ -70,13 +70,13 @@ var (
 	aboveMinusOne       = &domain{positive, onePlusArgument, "needs an argument above -1 (its domain)", "argument", narrow}
 	withinOne           = &domain{nonNegative, oneMinusSize, "needs an argument from -1 to 1 (its domain)", "argument", narrow + ", or clamp the argument with clip(…, -1, 1)"}
 	offPoles            = &domain{nonzero, cosine, "has a pole at every odd multiple of pi/2", "argument", narrow + " to lie between two poles"}
-	offCut              = &domain{positive, theArgument, "is undefined at the origin and jumps by 2*pi across its cut, where its first argument is zero and its second negative", "", narrow + " to one side"}
-	nonzeroDivisor      = &domain{nonzero, theArgument, "is a division by zero", "divisor", narrow + " to one side of the pole"}
+	offCut              = &domain{positive, theArgument, "is undefined at the origin and jumps by 2*pi across its cut (first argument zero, second negative)", "", narrow + " to one side"}
+	nonzeroDivisor      = &domain{nonzero, theArgument, "", "divisor", narrow + " to one side of the pole"}
 
-	baseOfNegativePower           = &domain{nonzero, theArgument, "with a negative exponent is a division by zero", "base", nonzeroDivisor.advice}
-	baseOfFractionalPower         = &domain{nonNegative, theArgument, "with a fractional exponent needs a base that is not negative", "base", narrow + ", or use abs(…) or cbrt(…)"}
-	baseOfNegativeFractionalPower = &domain{positive, theArgument, "with a negative fractional exponent needs a positive base", "base", narrow}
-	baseOfVariablePower           = &domain{positive, theArgument, "with a variable exponent needs a positive base", "base", narrow}
+	baseOfNegativePower           = &domain{nonzero, theArgument, "has a negative exponent, and so divides by zero", "base", nonzeroDivisor.advice}
+	baseOfFractionalPower         = &domain{nonNegative, theArgument, "has a fractional exponent and needs a base that is not negative", "base", narrow + ", or use abs(…) or cbrt(…)"}
+	baseOfNegativeFractionalPower = &domain{positive, theArgument, "has a negative fractional exponent and needs a positive base", "base", narrow}
+	baseOfVariablePower           = &domain{positive, theArgument, "has a variable exponent and needs a positive base", "base", narrow}
 )
 
 func (g *Graph) margin(m margin, arg ID) ID {
@@ -109,12 +109,6 @@ func (p *parser) require(gd guard, operator token) {
 		return
 	}
 	gd.operator, gd.place = p.spelling(operator), p.place(operator)
-	if operator.kind != nameToken {
-		gd.operator = "a power"
-		if gd.domain == nonzeroDivisor {
-			gd.operator = "this"
-		}
-	}
 	arg := p.g.nodes[gd.arg]
 	if !arg.IsConstant() {
 		p.current.guards = append(p.current.guards, gd)
@@ -123,13 +117,30 @@ func (p *parser) require(gd guard, operator token) {
 	}
 }
 
-func (gd guard) complaint() string { return gd.operator + " " + gd.domain.needs }
+// operation names what the operator does.
+func (gd guard) operation() string {
+	switch k, _ := firstToken(gd.operator); k {
+	case nameToken:
+		return gd.operator
+	case '/':
+		return "this division"
+	default:
+		return "this power"
+	}
+}
+
+func (gd guard) complaint() string {
+	if gd.domain == nonzeroDivisor {
+		return "division by zero"
+	}
+	return gd.operation() + " " + gd.domain.needs
+}
 
 // valueClause tells the value of the argument at a witness.
 func (gd guard) valueClause(v interval.Interval) string {
 	switch {
 	case gd.domain.subject == "":
-		return ""
+		return ": the arguments lie there"
 	case v.Contains(0) && !v.IsPoint():
 		return fmt.Sprintf(": the %s is zero to within rounding", gd.domain.subject)
 	}
