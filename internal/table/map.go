@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math/bits"
 	"runtime"
 	"sync"
 )
@@ -29,7 +30,9 @@ func (r *Reader) Map(ctx context.Context, out Output, job Job) (int64, error) {
 	}
 	p := &pipeline{Reader: r, job: job, sink: newSink(out, job.Columns, r.rows)}
 	p.ordered = out.Format != NPY || out.At == nil || r.rows < 0
-	p.blockRows = max(1, min(job.MaxRows, blockValues/(len(r.layout.columns)+len(job.Columns))))
+	// A power of two fills every lane of a vectorised job.
+	fitting := 1 << bits.Len(uint(blockValues/2/(len(r.layout.columns)+len(job.Columns))))
+	p.blockRows = min(job.MaxRows, fitting)
 	p.turnPassed.L = &p.state
 	workers := runtime.GOMAXPROCS(0)
 	if p.ordered {

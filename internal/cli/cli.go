@@ -1,0 +1,108 @@
+// Package cli is the command line: flags and printing, over the root package.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sobolev/sobolev"
+)
+
+// The exit statuses.
+const (
+	exitDone   = 0
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// Main runs the command that os.Args names, and returns the exit status.
+func Main() int {
+	cmd, err := newRoot().ExecuteC()
+	if err == nil {
+		return exitDone
+	}
+	_, failed := errors.AsType[failure](err)
+	switch {
+	case errors.Is(err, context.Canceled):
+		fmt.Fprintln(os.Stderr, "sobolev: interrupted")
+	case failed:
+		fmt.Fprintln(os.Stderr, "sobolev:", err)
+	default:
+		fmt.Fprintf(os.Stderr, "sobolev: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
+		return exitUsage
+	}
+	return exitFailed
+}
+
+// failure marks an error in the work itself. Any other is in how the command was called.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// working wraps the body of a command, which runs once its arguments are seen to be well formed.
+func working(run func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		err := run(cmd, args)
+		if err == nil || errors.Is(err, sobolev.ErrExtension) {
+			return err
+		}
+		return failure{err}
+	}
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "sobolev",
+		Short: "Compile formulas into ReLU networks with proved bounds on values and gradients",
+		Example: `  sobolev build 'sin(pi*x)*exp(y)' --var x=0:1 --var y=-1:1 --eps 1e-4 -o wave.relu -o wave.onnx
+  sobolev eval wave.relu --at x=0.5,y=0 --grad`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().Bool("json", false, "print one JSON object on standard output")
+	root.AddCommand(newBuild(), newEval(), newInfo(), newExport())
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// networkAnd accepts a network file, and up to so many more arguments.
+func networkAnd(more int) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		switch {
+		case len(args) == 0:
+			return errors.New("no network is given; name a file, such as net.relu")
+		case len(args) > 1+more:
+			return fmt.Errorf("%q is one argument too many", args[1+more])
+		}
+		return nil
+	}
+}
+
+// interruptible returns a context that Ctrl-C cancels, so that temporary files get removed.
+// If the command is stuck, as in a write to a full pipe, a later Ctrl-C ends the process.
+func interruptible(cmd *cobra.Command) context.Context {
+	signals := []os.Signal{syscall.SIGTERM}
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGHUP} {
+		if !signal.Ignored(s) { // as under nohup
+			signals = append(signals, s)
+		}
+	}
+	ctx, stop := signal.NotifyContext(cmd.Context(), signals...)
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
+	return ctx
+}

@@ -1,0 +1,187 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sobolev/sobolev"
+)
+
+// The text report is cut to these sizes. The JSON one is whole.
+const (
+	mostLines   = 12
+	mostItems   = 8
+	mostColumns = 200
+)
+
+// field is a labelled part of the text report. It is left out if its text is empty.
+type field struct{ label, text string }
+
+func wrote(paths []string) field { return field{"wrote", strings.Join(paths, ", ")} }
+
+func wantsJSON(cmd *cobra.Command) bool {
+	wanted, _ := cmd.Flags().GetBool("json")
+	return wanted
+}
+
+func printJSON[T any](value T) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+func printReport(cmd *cobra.Command, r sobolev.Report, more ...field) error {
+	if wantsJSON(cmd) {
+		return printJSON(r)
+	}
+	var text strings.Builder
+	for _, f := range append(reportFields(r), more...) {
+		if f.text == "" {
+			continue
+		}
+		for _, line := range shorten(strings.Split(f.text, "\n"), mostLines) {
+			fmt.Fprintf(&text, "%-10s %s\n", f.label, printable(line))
+			f.label = ""
+		}
+	}
+	_, err := os.Stdout.WriteString(text.String())
+	return err
+}
+
+func reportFields(r sobolev.Report) []field {
+	return []field{
+		target(r.Problem),
+		{"box", box(r.Inputs)},
+		{"tolerance", tolerance(r)},
+		{"status", fmt.Sprintf("%s, in %s", r.Status, r.Precision)},
+		{"error", errorBounds(r)},
+		{"outputs", outputBounds(r)},
+		{"kinks", kinks(r)},
+		{"size", fmt.Sprintf("%s, %s (%d switching), %s", count(r.Weights, "weight"), count(r.Hidden, "hidden neuron"), r.Relus, count(r.Layers, "layer"))},
+	}
+}
+
+func target(p *sobolev.Problem) field {
+	switch {
+	case p == nil:
+		return field{}
+	case p.File == "":
+		return field{"formula", strings.Join(p.Formulas, "\n")}
+	}
+	lines := strings.FieldsFunc(p.FileName+"\n"+p.File, func(c rune) bool { return c == '\n' || c == '\r' })
+	return field{"file", strings.Join(lines, "\n  ")}
+}
+
+func box(inputs []sobolev.InputReport) string {
+	var sides []string
+	for _, input := range inputs {
+		if input.Range == nil {
+			sides = append(sides, "any "+input.Name)
+		} else {
+			sides = append(sides, fmt.Sprintf("%s in [%s]", input.Name, joinNumbers(input.Range[:])))
+		}
+	}
+	return strings.Join(shorten(sides, mostItems), ", ")
+}
+
+func tolerance(r sobolev.Report) string {
+	if len(r.Eps) == 0 {
+		return ""
+	}
+	text := joinNumbers(r.Eps) + " in " + r.Norm
+	if len(r.GradEps) > 0 {
+		text += "; for derivatives " + joinNumbers(r.GradEps)
+	}
+	if r.Relative {
+		text += "; relative"
+	}
+	return text
+}
+
+func errorBounds(r sobolev.Report) string {
+	if r.Bound == nil {
+		return ""
+	}
+	lines := []string{fmt.Sprintf("values ≤ %v", *r.ValueBound), "no bound on derivatives"}
+	if r.GradientBound != nil {
+		lines[1] = fmt.Sprintf("derivatives ≤ %v", *r.GradientBound)
+	}
+	if r.Norm != "W1,inf" && r.Norm != "Linf" { // these are the larger or the first of the two above
+		lines = append(lines, fmt.Sprintf("%s norm ≤ %v", r.Norm, *r.Bound))
+	}
+	return strings.Join(lines, ", ")
+}
+
+// outputBounds breaks the bounds down, where there is more than one output.
+func outputBounds(r sobolev.Report) string {
+	if len(r.Outputs) == 1 {
+		return ""
+	}
+	var lines []string
+	for _, output := range r.Outputs {
+		if output.ValueBound == nil {
+			lines = append(lines, output.Name)
+			continue
+		}
+		parts := []string{fmt.Sprintf("%s: value ≤ %v", output.Name, *output.ValueBound)}
+		for i, bound := range output.GradientBounds {
+			parts = append(parts, fmt.Sprintf("d/d%s ≤ %v", r.Inputs[i].Name, bound))
+		}
+		lines = append(lines, strings.Join(shorten(parts, mostItems), ", "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func kinks(r sobolev.Report) string {
+	if r.KinkMargin == 0 || r.GradientBound == nil {
+		return ""
+	}
+	return fmt.Sprintf("within %v of a kink of the formula, the gradient may be that of either side", r.KinkMargin)
+}
+
+func joinNumbers(values []float64) string {
+	texts := make([]string, len(values))
+	for i, v := range values {
+		texts[i] = strconv.FormatFloat(v, 'g', -1, 64)
+	}
+	return strings.Join(texts, ", ")
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func shorten(items []string, most int) []string {
+	if len(items) <= most+1 {
+		return items
+	}
+	return append(items[:most:most], fmt.Sprintf("… and %d more (--json shows all)", len(items)-most))
+}
+
+// printable cuts a long line, and keeps text from a file from steering the terminal.
+func printable(line string) string {
+	runes := []rune(line)
+	if len(runes) > mostColumns {
+		cut := mostColumns
+		for cut > 0 && runes[cut] != ' ' { // never within a number
+			cut--
+		}
+		runes = append(runes[:cut], ' ', '…')
+	}
+	for i, c := range runes {
+		if !unicode.IsPrint(c) {
+			runes[i] = ' '
+		}
+	}
+	return string(runes)
+}

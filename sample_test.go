@@ -1,0 +1,76 @@
+package sobolev
+
+import (
+	"encoding/json"
+	"flag"
+	"math"
+	"os"
+	"reflect"
+	"testing"
+)
+
+var update = flag.Bool("update", false, "write the sample file again; never once its format is released")
+
+const (
+	samplePath       = "testdata/format1.relu"
+	sampleReportPath = "testdata/format1.json"
+)
+
+var sampleProblem = Problem{Formulas: []string{"area = x*y", "wave = sin(x) + abs(y)"}, Variables: []string{"x=0:2", "y=-1:1"}}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func loadSample(t testing.TB) *Model {
+	t.Helper()
+	m, err := Load(samplePath)
+	must(t, err)
+	return m
+}
+
+func writeSample(t *testing.T) {
+	t.Helper()
+	m, err := Build(t.Context(), sampleProblem, Options{Eps: []float64{1e-3}, GradEps: []float64{1e-2}})
+	must(t, err)
+	must(t, m.Save(t.Context(), samplePath))
+	report, err := json.MarshalIndent(m.Report(), "", "  ")
+	must(t, err)
+	must(t, os.WriteFile(sampleReportPath, append(report, '\n'), 0o644))
+}
+
+// Every later version must open this file, and find in it what was put there.
+func TestFormat1Opens(t *testing.T) {
+	if *update {
+		writeSample(t)
+	}
+	m := loadSample(t)
+	text, err := os.ReadFile(sampleReportPath)
+	must(t, err)
+	var want Report
+	must(t, json.Unmarshal(text, &want))
+	if got := m.Report(); !reflect.DeepEqual(got, want) {
+		t.Errorf("the report is %+v, want %+v", got, want)
+	}
+	if c := m.data.Certificate; c.Kind != "circuit" || c.Version != 1 || !json.Valid(c.Data) || len(m.data.Ranges) == 0 {
+		t.Errorf("%d ranges, and the certificate %+v", len(m.data.Ranges), c)
+	}
+	for x := 0.0; x <= 2; x += 0.125 {
+		for _, y := range []float64{-1, -0.3, 0.5, 1} {
+			got := make([]float64, 6)
+			must(t, m.Gradient([]float64{x, y}, got[:2], got[2:]))
+			for i, exact := range []float64{x * y, math.Sin(x) + math.Abs(y), y, x, math.Cos(x), math.Copysign(1, y)} {
+				bound := *want.GradientBound
+				if i < 2 {
+					bound = *want.ValueBound
+				}
+				if math.Abs(got[i]-exact) > bound {
+					t.Errorf("at (%v, %v), result %d is %v, want %v ± %v", x, y, i, got[i], exact, bound)
+				}
+			}
+		}
+	}
+}

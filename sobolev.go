@@ -1,0 +1,64 @@
+// Package sobolev compiles formulas into ReLU networks, without training, and
+// proves how far their values and gradients can be from the formulas'.
+//
+// [Build] makes a [Model] and [Load] reads one. A model reports its bounds,
+// evaluates points, batches and streams, and saves itself in other formats.
+package sobolev
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/sobolev/sobolev/internal/format"
+	"github.com/sobolev/sobolev/internal/model"
+	"github.com/sobolev/sobolev/relu"
+)
+
+// Model is a network together with its box, its target and the bounds on its
+// error. It never changes, and is safe for use from many goroutines.
+type Model struct {
+	data      *model.Model
+	evaluator func() *relu.Evaluator // made on first use
+	outside   Outside
+	allowed   []relu.Range // for each input, under outside
+}
+
+func newModel(data *model.Model) *Model {
+	m := Model{data: data, evaluator: sync.OnceValue(func() *relu.Evaluator { return relu.NewEvaluator(data.Network) })}
+	return m.WithOutside(Refuse)
+}
+
+// ErrExtension is wrapped by the error for a file name whose extension picks no format.
+var ErrExtension = format.ErrExtension
+
+// Load reads a .relu file. It checks that the file is whole and well formed,
+// but does not prove its bounds again.
+func Load(path string) (*Model, error) {
+	data, err := format.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return newModel(data), nil
+}
+
+// Save writes the model to each path, in the format that its extension names:
+// .relu or .onnx. If any fails or ctx is done, no file is changed.
+func (m *Model) Save(ctx context.Context, paths ...string) error {
+	return format.Save(ctx, m.data, paths)
+}
+
+// CheckOutputs reports a path that Save would refuse for its extension or its
+// folder, so that the mistake is found before a long build. It changes no file.
+func CheckOutputs(ctx context.Context, paths ...string) error {
+	return format.CheckOutputs(ctx, paths)
+}
+
+// Inputs returns the names of the inputs, in order.
+func (m *Model) Inputs() []string { return slices.Clone(m.data.Inputs) }
+
+// Outputs returns the names of the outputs, in order.
+func (m *Model) Outputs() []string { return slices.Clone(m.data.Outputs) }
+
+// Network returns the model's own network, which must not be changed.
+func (m *Model) Network() *relu.Network { return m.data.Network }
