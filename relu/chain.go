@@ -33,13 +33,17 @@ type Dense struct {
 //     o ≤ 1.01·V for V = max(|lo|, |hi|). A consumer's bias takes −w·o.
 //  4. A partial sum is carried as ReLU(sum + c), which is strictly positive after
 //     any rounding. c is at most 1.01 times the summed magnitudes of the terms that
-//     it carries, plus 2⁻¹⁰⁰⁰. The consumer's bias takes −c.
-//  5. Hence, for a row of k terms, with V = max(hi, 0) for a hidden source and
-//     S = Σ|w|·V + |bias|, the computed pre-activation is within
-//     8·γ(k+4)·S + 2⁻¹⁰⁰⁰ of the exact sum of the computed sources, in any order
-//     of summation, fused or not. Here γ(n) = nu/(1−nu) and u = 2⁻⁵³.
+//     it carries, plus 2⁻¹⁰⁰⁰ (2⁻¹¹⁰ for Chain32). The consumer's bias takes −c.
+//     A row of one term has no partial sum.
+//  5. Hence, for a row of k terms, let V = max(hi, 0) for a hidden source, let T be
+//     Σ|w|·V over the shifted inputs, and S that over the other sources plus |bias|.
+//     Underflow apart, the computed pre-activation is within γ(k+4)·(3.1·S + 8·T) of
+//     the exact sum of the computed sources, in any order of summation, fused or not.
+//     For k = 1 it is within 5·γ(2)·(S + T), and with T = 0 the row is unchanged.
+//     Here γ(n) = nu/(1−nu), and u is 2⁻⁵³, or 2⁻²⁴ for Chain32.
 type Chain struct {
-	net *Network
+	net    *Network
+	single bool
 	*carries
 	shift []float64 // what is added to a carried input, or to a neuron's partial sum
 	bias  []float64 // of each row of the network, less the shifts that reach it
@@ -50,11 +54,17 @@ type Chain struct {
 // ranges has one entry for each neuron: the box for an input, and otherwise a
 // proved enclosure of the computed pre-activation. It may be nil if no connection
 // skips a layer; such a network comes out unchanged.
-func (n *Network) Chain(ranges []Range) (*Chain, error) {
+func (n *Network) Chain(ranges []Range) (*Chain, error) { return n.chain(ranges, false) }
+
+// Chain32 is Chain for a network whose weights are float32 numbers and that will run
+// in float32. Every number of its layers is a float32 number too.
+func (n *Network) Chain32(ranges []Range) (*Chain, error) { return n.chain(ranges, true) }
+
+func (n *Network) chain(ranges []Range, single bool) (*Chain, error) {
 	if err := n.checkDistinctSources(); err != nil {
 		return nil, err
 	}
-	c := &Chain{net: n, carries: planCarries(n), bias: n.Bias}
+	c := &Chain{net: n, single: single, carries: planCarries(n), bias: n.Bias}
 	if slices.Equal(c.Widths(), n.LayerSize) {
 		return c, nil
 	}

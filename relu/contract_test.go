@@ -123,14 +123,26 @@ func checkRounding(t *testing.T, n *Network, ranges []Range, neuron int, value [
 	t.Helper()
 	exact := func(v float64) *big.Float { return big.NewFloat(v).SetPrec(4000) }
 	sources, weights, bias := n.Row(neuron)
-	miss, size := exact(bias), math.Abs(bias)
+	miss, size, shifted := exact(bias), math.Abs(bias), 0.0
 	for k, source := range sources {
 		product := exact(weights[k])
 		miss.Add(miss, product.Mul(product, exact(value[source])))
-		size += math.Abs(weights[k]) * largest(n, ranges, int(source))
+		term := math.Abs(weights[k]) * largest(n, ranges, int(source))
+		if int(source) < n.Inputs() && ranges[source].Lo <= 0 {
+			shifted += term
+		} else {
+			size += term
+		}
 	}
 	got, _ := miss.Sub(miss, exact(computed)).Float64()
-	if bound := 8*float64(len(sources)+4)*0x1p-53*size + 0x1p-1000; math.Abs(got) > bound {
+	bound := float64(len(sources)+4) * (3.1*size + 8*shifted)
+	if len(sources) == 1 {
+		bound = 10 * (size + shifted)
+		if shifted == 0 && computed != math.FMA(weights[0], value[sources[0]], bias) && computed != float64(weights[0]*value[sources[0]])+bias {
+			t.Fatalf("neuron %d has one term, but its row was changed", neuron)
+		}
+	}
+	if bound = bound*0x1p-53 + 0x1p-1000; math.Abs(got) > bound {
 		t.Fatalf("neuron %d is off by %v, past %v", neuron, got, bound)
 	}
 }

@@ -6,17 +6,26 @@ import (
 	"slices"
 )
 
-const (
-	// headroom is how far a carry stays above zero, as a part of its magnitude.
-	// It dwarfs the rounding of any sum that the limits allow.
-	headroom = 1.0 / 128
-	// leastShift keeps a partial sum positive when all its terms vanish or underflow.
-	leastShift = 0x1p-1000
-)
+// headroom is how far a carry stays above zero, as a part of its magnitude. It dwarfs
+// the rounding of any float64 sum that the limits allow, and covers 2¹⁵ terms in float32.
+const headroom = 1.0 / 128
+
+// leastShift keeps a partial sum positive when all its terms vanish or underflow.
+func (c *Chain) leastShift() float64 {
+	if c.single {
+		return 0x1p-110
+	}
+	return 0x1p-1000
+}
 
 // stored is the one place where a shift, or a bias that takes shifts, becomes
 // a number of the chain. It reports whether that number is usable.
-func stored(v float64) (float64, bool) { return v, finite(v) }
+func (c *Chain) stored(v float64) (float64, bool) {
+	if c.single {
+		v = float64(float32(v))
+	}
+	return v, finite(v)
+}
 
 // chooseShifts keeps every carried input and partial sum strictly positive, and
 // takes the shifts out again in the consumers' biases.
@@ -25,7 +34,8 @@ func stored(v float64) (float64, bool) { return v, finite(v) }
 // 2.03·|w|·V of shift for the partial sum and 1.02·|w|·V left in the bias. These
 // pass through at most k+2 roundings. Working out the bias adds γ(k+1)·1.01·|w|·V,
 // and single roundings of the input and the bias less than 4u·|w|·V: in all,
-// less than the 8·γ(k+4)·S of the contract.
+// less than the 8·γ(k+4)·|w|·V of the contract. Any other term is at most |w|·V,
+// with 1.01·|w|·V of shift and as much in the bias, which gives the factor 3.1.
 func (c *Chain) chooseShifts(ranges []Range) error {
 	n := c.net
 	if len(ranges) != n.Neurons() {
@@ -41,7 +51,7 @@ func (c *Chain) chooseShifts(ranges []Range) error {
 		if c.lasts[input] == 0 || r.Lo > 0 {
 			continue
 		}
-		shift, ok := stored(math.FMA(headroom, max(-r.Lo, r.Hi), -r.Lo))
+		shift, ok := c.stored(math.FMA(headroom, max(-r.Lo, r.Hi), -r.Lo))
 		if !ok || r.Lo+shift <= 0 || !finite(r.Hi+shift) || shift/max(-r.Lo, r.Hi) > 1.01 {
 			return fmt.Errorf("input %d cannot be carried through dense layers: its range [%v, %v] is too small or too large", input, r.Lo, r.Hi)
 		}
@@ -78,14 +88,14 @@ func (c *Chain) shiftRow(neuron int32, ranges []Range) bool {
 		}
 	}
 	if c.opens[neuron] < c.layer[neuron] {
-		shift, ok := stored(math.FMA(headroom, magnitude, below) + leastShift)
+		shift, ok := c.stored(math.FMA(headroom, magnitude, below) + c.leastShift())
 		if !ok || !finite(shift+magnitude) {
 			return false
 		}
 		c.shift[neuron] = shift
 		bias -= shift
 	}
-	bias, ok := stored(bias)
+	bias, ok := c.stored(bias)
 	c.bias[int(neuron)-c.net.Inputs()] = bias
 	return ok
 }

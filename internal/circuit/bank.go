@@ -32,8 +32,8 @@ func (c *Circuit) bank(b *Bank, t Form, reach interval.Interval) ([]Form, BankNe
 		neurons.Mirrors = append(neurons.Mirrors, made)
 	}
 	neurons.FirstKnot = c.Inputs + len(c.Hidden)
-	for _, knot := range b.Knots {
-		c.neuron(t.plus(interval.Point(-knot)))
+	for i := 0; i < len(b.Knots) && !c.full(); i++ {
+		c.neuron(sumOf(interval.Interval{}).add(interval.Point(b.Facing(i)), t.plus(interval.Point(-b.Knots[i]))).form())
 	}
 
 	nodes := make([]Form, len(b.Nodes))

@@ -14,9 +14,12 @@ import (
 // Certificate is what the prover needs beside the network and the formula.
 // Nothing in it is believed: a wrong entry makes the proof fail or its bound large.
 type Certificate struct {
+	Setting
 	Choices program.Choices `json:"choices"`
 	Steps   []Step          `json:"steps"` // one for each step of the program
 	Banks   []Bank          `json:"banks,omitempty"`
+	// Shifts, if there are any, are added to the outputs.
+	Shifts []float64 `json:"shifts,omitempty"`
 	// Neurons gives the network's number for each input and hidden neuron of the circuit.
 	Neurons []int `json:"neurons"`
 
@@ -52,12 +55,8 @@ type Step struct {
 	Product *Product `json:"product,omitempty"`
 }
 
-// Product multiplies a and b, both scaled to [−1, 1], as
-// ((wa + (1−w)b)² − (wa − (1−w)b)²) / (4w(1−w)), with w the Balance.
-type Product struct {
-	Balance float64   `json:"balance"`
-	Squares [2]Square `json:"squares"`
-}
+// Product multiplies a and b, both scaled to [−1, 1], as ((a+b)/2)² − ((a−b)/2)².
+type Product [2]Square
 
 // Square approximates a² on [−1, 1] by folding the interval, level by level.
 type Square struct {
@@ -87,8 +86,11 @@ const (
 type Bank struct {
 	Mirrors []Mirror  `json:"mirrors,omitempty"`
 	Knots   []float64 `json:"knots,omitempty"`
-	Nodes   []Node    `json:"nodes,omitempty"`
-	Curves  []Curve   `json:"curves"`
+	// Pivot is how many of the hinges face down, as ReLU(knot − t); the rest are ReLU(t − knot).
+	// A hinge that faces the nearer end stays small, and so do the sums that cancel it.
+	Pivot  int     `json:"pivot,omitempty"`
+	Nodes  []Node  `json:"nodes,omitempty"`
+	Curves []Curve `json:"curves"`
 }
 
 // Mirror reflects whatever lies above At to below it.
@@ -103,7 +105,7 @@ type Node struct {
 	Square *Square `json:"square,omitempty"`
 }
 
-// Line is Offset + Slope·t + Σ Bends[i]·ReLU(t − knot i) + Σ Weight·node.
+// Line is Offset + Slope·t + Σ Bends[i]·(hinge i) + Σ Weight·node.
 type Line struct {
 	Offset float64   `json:"offset"`
 	Slope  float64   `json:"slope"`
@@ -130,12 +132,15 @@ type Curve struct {
 const (
 	MaxMirrors = 20
 	MaxLevels  = 52
-	MaxWays    = 1 << 16
+	MaxWays    = 1 << 20
 )
 
 func (c *Certificate) validate(p *program.Program) error {
 	if len(c.Steps) != len(p.Steps) {
 		return fmt.Errorf("it has %d steps, the formula %d", len(c.Steps), len(p.Steps))
+	}
+	if len(c.Shifts) != 0 && len(c.Shifts) != len(p.Outputs) {
+		return fmt.Errorf("it has %d shifts for %d outputs", len(c.Shifts), len(p.Outputs))
 	}
 	for s, step := range c.Steps {
 		if !step.Reach.IsFinite() || !(step.Reach.Lo < step.Reach.Hi) {
@@ -145,7 +150,7 @@ func (c *Certificate) validate(p *program.Program) error {
 			return fmt.Errorf("step %d is of another kind in the formula", s)
 		}
 		if step.Product != nil {
-			if err := step.Product.validate(); err != nil {
+			if err := errors.Join(step.Product[0].validate(), step.Product[1].validate()); err != nil {
 				return fmt.Errorf("step %d: %w", s, err)
 			}
 		}
@@ -156,13 +161,6 @@ func (c *Certificate) validate(p *program.Program) error {
 		}
 	}
 	return nil
-}
-
-func (p *Product) validate() error {
-	if !(0 < p.Balance && p.Balance < 1) {
-		return fmt.Errorf("a product has the balance %v", p.Balance)
-	}
-	return errors.Join(p.Squares[0].validate(), p.Squares[1].validate())
 }
 
 func (s *Square) validate() error {
@@ -180,6 +178,9 @@ func (s *Square) validate() error {
 func (b *Bank) validate(p *program.Program) error {
 	if len(b.Curves) == 0 || len(b.Mirrors) > MaxMirrors {
 		return fmt.Errorf("it has %d curves and %d mirrors", len(b.Curves), len(b.Mirrors))
+	}
+	if b.Pivot < 0 || b.Pivot > len(b.Knots) {
+		return fmt.Errorf("it has the pivot %d for %d knots", b.Pivot, len(b.Knots))
 	}
 	for n, node := range b.Nodes {
 		if err := node.Line.validate(len(b.Knots), n); err != nil {
@@ -213,6 +214,22 @@ func (l *Line) validate(knots, nodes int) error {
 		}
 	}
 	return nil
+}
+
+// Facing is 1 for a hinge that faces up, and −1 for one that faces down.
+func (b *Bank) Facing(knot int) float64 {
+	if knot < b.Pivot {
+		return -1
+	}
+	return 1
+}
+
+// Shift is what is added to an output.
+func (c *Certificate) Shift(output int) float64 {
+	if len(c.Shifts) == 0 {
+		return 0
+	}
+	return c.Shifts[output]
 }
 
 // Argument is the step of which the bank's curves are functions.

@@ -15,18 +15,20 @@ const None = -1
 // Circuit is a network with exact weights, and the role of each neuron in it.
 // Neurons are numbered inputs first, then in the order of Hidden.
 type Circuit struct {
+	Setting
 	Inputs  int
 	Hidden  []Form // each hidden neuron's pre-activation
 	Outputs []Form
 	Steps   []StepNeurons
 	Banks   []BankNeurons
 
-	terms int // all that were formed, against the size limit
+	alwaysOn int
+	terms    int // all that were formed, against the size limit
 }
 
 // StepNeurons lists the neurons of one step, and for a Curve its place in a bank.
 type StepNeurons struct {
-	Hinge, Kept int
+	Hinge, Kept int // a clamped input has two hinges in a row
 	Squares     [2]SquareNeurons
 	Bank, Curve int
 }
@@ -36,7 +38,7 @@ var ErrTooLarge = fmt.Errorf("the network would pass the limit of %d weights", r
 
 // Expand works out the circuit that a certificate describes.
 func Expand(p *program.Program, cert *Certificate) (*Circuit, error) {
-	c := &Circuit{Inputs: len(p.Box), Steps: make([]StepNeurons, len(p.Steps)), Banks: make([]BankNeurons, len(cert.Banks))}
+	c := &Circuit{Setting: cert.Setting, Inputs: len(p.Box), Steps: make([]StepNeurons, len(p.Steps)), Banks: make([]BankNeurons, len(cert.Banks))}
 	err := cert.validate(p)
 	if err == nil {
 		err = c.placeCurves(p, cert)
@@ -50,7 +52,9 @@ func Expand(p *program.Program, cert *Certificate) (*Circuit, error) {
 		step, neurons := &p.Steps[s], &c.Steps[s]
 		switch step.Kind {
 		case program.Input:
-			forms[s] = neuronForm(s)
+			if forms[s] = neuronForm(s); cert.Clamp {
+				forms[s], neurons.Hinge = c.clamp(forms[s], p.Box[s])
+			}
 		case program.Sum:
 			total := sumOf(step.Offset)
 			for k, arg := range step.Args {
@@ -78,8 +82,8 @@ func Expand(p *program.Program, cert *Certificate) (*Circuit, error) {
 			return nil, ErrTooLarge
 		}
 	}
-	for _, output := range p.Outputs {
-		c.Outputs = append(c.Outputs, forms[output])
+	for o, output := range p.Outputs {
+		c.Outputs = append(c.Outputs, forms[output].plus(interval.Point(cert.Shift(o))))
 	}
 	return c, nil
 }
@@ -113,9 +117,19 @@ func (c *Circuit) neuron(preActivation Form) int {
 	return c.Inputs + len(c.Hidden) - 1
 }
 
+// clamp is hi − ReLU(hi − lo − ReLU(x − lo)). In series the two hinges saturate exactly, however far out x is.
+func (c *Circuit) clamp(x Form, side interval.Interval) (Form, int) {
+	lo, hi := interval.Point(side.Lo), interval.Point(side.Hi)
+	c.alwaysOn += 2
+	above := c.neuron(x.plus(lo.Neg()))
+	below := c.neuron(sumOf(hi.Sub(lo)).add(one.Neg(), neuronForm(above)).form())
+	return sumOf(hi).add(one.Neg(), neuronForm(below)).form(), above
+}
+
 // keep holds f, which stays strictly above floor, in an always-on neuron.
 // ReLU(f) − ReLU(−f) would not do: autograd gives it the slope 0 at 0.
 func (c *Circuit) keep(f Form, floor float64) (Form, int) {
+	c.alwaysOn++
 	neuron := c.neuron(f.plus(interval.Point(-floor)))
 	return neuronForm(neuron).plus(interval.Point(floor)), neuron
 }
@@ -133,26 +147,25 @@ func FrameOf(reach interval.Interval) Frame {
 	return Frame{Centre: reach.Mid(), Radius: interval.MulUp(reach.Rad(), 1+0x1p-8)}
 }
 
-// Weights returns what multiplies a − centre and b − centre in the squares'
-// arguments, and what multiplies the difference of the squares.
-func (p *Product) Weights(frames [2]Frame) (factors [2]interval.Interval, result interval.Interval) {
-	shares := [2]interval.Interval{interval.Point(p.Balance), one.Shift(-p.Balance)}
+// ProductWeights returns what multiplies a − centre and b − centre in the
+// squares' arguments, and what multiplies the difference of the squares.
+func ProductWeights(frames [2]Frame) (factors [2]interval.Interval, result interval.Interval) {
 	for k := range factors {
-		factors[k] = shares[k].Div(interval.Point(frames[k].Radius))
+		factors[k] = interval.Point(0.5).Div(interval.Point(frames[k].Radius))
 	}
-	return factors, factors[0].Mul(factors[1]).Scale(4).Recip()
+	return factors, interval.Point(frames[0].Radius).Scale(frames[1].Radius)
 }
 
 // product follows ab = (a−α)(b−β) + βa + αb − αβ, with α and β the centres.
 func (c *Circuit) product(p *Product, args [2]Form, frames [2]Frame) (Form, [2]SquareNeurons) {
 	alpha, beta := interval.Point(frames[0].Centre), interval.Point(frames[1].Centre)
-	factors, weight := p.Weights(frames)
+	factors, weight := ProductWeights(frames)
 	total := sumOf(alpha.Mul(beta).Neg()).add(beta, args[0]).add(alpha, args[1])
 	var neurons [2]SquareNeurons
 	for k, sign := range []float64{1, -1} {
 		arg := sumOf(interval.Interval{}).add(factors[0], args[0].plus(alpha.Neg())).add(factors[1].Scale(sign), args[1].plus(beta.Neg()))
 		var square Form
-		square, neurons[k] = c.square(&p.Squares[k], arg.form())
+		square, neurons[k] = c.square(&p[k], arg.form())
 		total.add(weight.Scale(sign), square)
 	}
 	return total.form(), neurons

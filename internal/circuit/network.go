@@ -1,6 +1,8 @@
 package circuit
 
 import (
+	"slices"
+
 	"github.com/sobolev/sobolev/internal/interval"
 	"github.com/sobolev/sobolev/relu"
 )
@@ -10,44 +12,54 @@ import (
 func (c *Circuit) Network() (*relu.Network, []int) {
 	builder := relu.NewBuilder(c.Inputs)
 	for _, form := range c.Hidden {
-		builder.Hidden(form.rounded())
+		builder.Hidden(c.rounded(form))
 	}
 	for _, form := range c.Outputs {
-		builder.Output(form.rounded())
+		builder.Output(c.rounded(form))
 	}
 	network, position := builder.Finish()
 	return network, position[:c.Inputs+len(c.Hidden)]
 }
 
-// Weights counts the nonzero weights and biases that Network would store.
-func (c *Circuit) Weights() int {
-	count := 0
-	for _, forms := range [][]Form{c.Hidden, c.Outputs} {
-		for _, form := range forms {
-			terms, bias := form.rounded()
-			count += len(terms)
-			if bias != 0 {
-				count++
-			}
-		}
-	}
-	return count
+// Size is what a network costs.
+type Size struct {
+	Weights, Layers int
+	Relus           int // hidden neurons that are not always on by design
 }
 
-func (f Form) rounded() ([]relu.Term, float64) {
+// Size measures what Network would return.
+func (c *Circuit) Size() (size Size) {
+	depth := make([]int, c.Inputs, c.Inputs+len(c.Hidden)+len(c.Outputs))
+	for _, form := range slices.Concat(c.Hidden, c.Outputs) {
+		terms, bias := c.rounded(form)
+		layer := 1
+		for _, term := range terms {
+			layer = max(layer, depth[term.Source]+1)
+		}
+		if size.Weights += len(terms); bias != 0 {
+			size.Weights++
+		}
+		depth = append(depth, layer)
+	}
+	size.Relus = len(c.Hidden) - c.alwaysOn
+	size.Layers = slices.Max(depth[:c.Inputs+len(c.Hidden)]) + 1
+	return size
+}
+
+func (c *Circuit) rounded(f Form) ([]relu.Term, float64) {
 	terms := make([]relu.Term, 0, len(f.Terms))
 	for _, term := range f.Terms {
-		if weight := round(term.Weight); weight != 0 {
+		if weight := c.nearest(term.Weight); weight != 0 {
 			terms = append(terms, relu.Term{Source: term.Neuron, Weight: weight})
 		}
 	}
-	return terms, round(f.Offset)
+	return terms, c.nearest(f.Offset)
 }
 
-// round prefers zero, which costs no weight.
-func round(x interval.Interval) float64 {
+// nearest prefers zero, which costs no weight.
+func (c *Circuit) nearest(x interval.Interval) float64 {
 	if x.Contains(0) {
 		return 0
 	}
-	return x.Mid()
+	return c.Round(x.Mid())
 }

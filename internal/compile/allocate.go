@@ -57,6 +57,7 @@ type market struct {
 	limits   []limit
 	rates    [][]float64     // by site and limit
 	growth   []gadget.Errors // by step; zero where there is no gadget
+	floors   []gadget.Errors // rounding alone gives such errors
 	ceilings []gadget.Errors // an error as large as the function itself is of no further use
 }
 
@@ -82,10 +83,10 @@ func (k *market) trade(rounds int) []gadget.Errors {
 		prices := k.prices()
 		for s, price := range prices {
 			if k.growth[s].Value > 0 {
-				own[s] = gadget.Errors{Value: min(k.growth[s].Value/price.Value, k.ceilings[s].Value)}
+				own[s] = gadget.Errors{Value: max(min(k.growth[s].Value/price.Value, k.ceilings[s].Value), k.floors[s].Value)}
 			}
 			if k.growth[s].Slope > 0 {
-				own[s].Slope = min(k.growth[s].Slope/price.Slope, k.ceilings[s].Slope)
+				own[s].Slope = max(min(k.growth[s].Slope/price.Slope, k.ceilings[s].Slope), k.floors[s].Slope)
 			}
 		}
 		load = 0
@@ -97,9 +98,13 @@ func (k *market) trade(rounds int) []gadget.Errors {
 		}
 	}
 	for s := range own {
-		own[s] = own[s].Times(1 / max(load, 1))
+		own[s] = k.scaled(s, own[s], 1/max(load, 1))
 	}
 	return own
+}
+
+func (k *market) scaled(s int, e gadget.Errors, factor float64) gadget.Errors {
+	return gadget.Errors{Value: max(e.Value*factor, k.floors[s].Value), Slope: max(e.Slope*factor, k.floors[s].Slope)}
 }
 
 func (k *market) prices() []gadget.Errors {
@@ -136,10 +141,12 @@ func (k *market) fits(own []gadget.Errors) bool {
 }
 
 // firstGrowth guesses each gadget's growth before any is designed.
-func firstGrowth(p *program.Program, gradients bool) []gadget.Errors {
+func firstGrowth(p *program.Program, style *gadget.Style, gradients bool) []gadget.Errors {
+	const usualBits = 10
+	perSquare := max(style.Growth(usualBits, !gradients), 1)
 	growth := make([]gadget.Errors, len(p.Steps))
 	for s, step := range p.Steps {
-		growth[s].Value = float64(roughSquaresOf(step.Kind)) * gadget.BitsGrowth(!gradients)
+		growth[s].Value = float64(roughSquaresOf(step.Kind)) * perSquare
 		if gradients {
 			growth[s] = gadget.Errors{Value: firstValueShare, Slope: 1 - firstValueShare}.Times(growth[s].Value)
 		}

@@ -5,58 +5,67 @@ package compile
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
+	"fmt"
+	"math"
 	"slices"
+	"sort"
 
 	"github.com/sobolev/sobolev/internal/formula"
-	"github.com/sobolev/sobolev/internal/prove"
 	"github.com/sobolev/sobolev/relu"
 )
 
 // Result is a network and what is proved of it.
 type Result struct {
 	Network *relu.Network
-	// Ranges holds the box for the inputs, and the range of each other neuron's pre-activation.
-	Ranges      []relu.Range
-	Outputs     []OutputBound
-	KinkMargin  float64
+	Claim
 	Certificate []byte // a circuit.Certificate, as JSON
-}
-
-// OutputBound limits one output's error.
-type OutputBound struct {
-	Norm, Value float64
-	Gradient    []float64 // by input; nil where none is proved
 }
 
 // Compile builds a network within the tolerances, or says why there is none.
 func Compile(ctx context.Context, problem *formula.Problem, options Options) (*Result, error) {
-	if err := options.validate(len(problem.Outputs)); err != nil {
+	if err := options.validate(problem); err != nil {
 		return nil, err
 	}
 	options.report("checking the domain")
 	if err := problem.CheckDomain(ctx); err != nil {
 		return nil, err
 	}
-	programs, err := candidates(problem)
+	result, err := compile(ctx, problem, options)
+	if options.Setting.Single && errors.As(err, new(belowRounding)) {
+		return nil, withNearestTolerance(ctx, problem, options, err)
+	}
+	return result, err
+}
+
+// compile designs a network for each way to lower the formulas, and has the smallest proved.
+func compile(ctx context.Context, problem *formula.Problem, options Options) (*Result, error) {
+	wider, err := options.Setting.Widen(problem)
 	if err != nil {
 		return nil, err
 	}
-
+	programs, err := candidates(wider)
+	if err != nil {
+		return nil, err
+	}
 	var planners []*planner
 	var refusal error
 	for _, candidate := range programs {
 		planner, err := newPlanner(ctx, problem, candidate, options)
 		if err == nil {
-			err = planner.design(ctx)
+			err = planner.shape(ctx)
 		}
 		if err == nil {
 			planners = append(planners, planner)
 		}
 		refusal = cmp.Or(refusal, err)
 	}
-	slices.SortStableFunc(planners, func(a, b *planner) int { return a.weights - b.weights })
+	slices.SortStableFunc(planners, func(a, b *planner) int {
+		if options.Minimize == Layers && a.size.Layers != b.size.Layers {
+			return a.size.Layers - b.size.Layers
+		}
+		return a.cost() - b.cost()
+	})
 	for _, planner := range planners {
 		result, err := planner.prove(ctx)
 		if err == nil {
@@ -67,59 +76,30 @@ func Compile(ctx context.Context, problem *formula.Problem, options Options) (*R
 	return nil, cmp.Or(ctx.Err(), refusal)
 }
 
-// maxAttempts bounds the designs that are put to the prover.
-const maxAttempts = 10
-
-// prove has the current design checked, and mends it until it meets the goal without much to spare.
-func (p *planner) prove(ctx context.Context) (best *Result, err error) {
-	for attempt := 1; ; attempt++ {
-		p.options.report("proving")
-		network, neurons := p.circuit.Network()
-		p.cert.Neurons = neurons
-		var proof *prove.Proof
-		proof, err = prove.Prove(ctx, p.problem, network, p.cert)
-		var failure *prove.Failure
-		switch {
-		case err == nil:
-			met, settled := p.goal.judge(proof)
-			if met && (best == nil || network.Weights() < best.Network.Weights()) {
-				if best, err = p.result(network, proof); err != nil {
-					return nil, err
-				}
-			}
-			if settled {
-				return best, nil
-			}
-			err = p.roundingRefusal(p.loudestStep())
-		case errors.As(err, &failure):
-			if err = p.roundingRefusal(failure.Step); !p.learn(failure) {
-				attempt = maxAttempts
-			}
-		default:
-			return nil, err
-		}
-		if attempt < maxAttempts && !p.goal.hopeless() {
-			if err = p.design(ctx); err == nil {
-				continue
-			}
-		}
-		if best != nil && ctx.Err() == nil {
-			return best, nil
-		}
-		return nil, err
+// withNearestTolerance adds to a refusal the least tolerance, of the form 1, 2 or 5 times a power of ten, that does build.
+func withNearestTolerance(ctx context.Context, problem *formula.Problem, options Options, refusal error) error {
+	flag, asked := "--eps", slices.Min(options.Eps)
+	if len(options.GradEps) > 0 {
+		flag, asked = "--eps and --grad-eps of at least", min(asked, slices.Min(options.GradEps))
 	}
-}
-
-func (p *planner) result(network *relu.Network, proof *prove.Proof) (*Result, error) {
-	certificate, err := json.Marshal(p.cert)
-	if err != nil {
-		return nil, err
+	const stepsPerDecade, decades = 3, 24
+	tolerance := func(step int) float64 {
+		return []float64{1, 2, 5}[step%stepsPerDecade] * math.Pow10(int(math.Floor(math.Log10(asked)))+step/stepsPerDecade)
 	}
-	result := &Result{Network: network, Ranges: proof.Ranges, KinkMargin: proof.KinkMargin, Certificate: certificate}
-	for _, bound := range proof.Outputs {
-		result.Outputs = append(result.Outputs, OutputBound{
-			Norm: p.options.Norm.Bound(p.program.Box, bound.Value, bound.Gradient), Value: bound.Value, Gradient: bound.Gradient,
-		})
+	atLeast := func(tolerances []float64, least float64) (raised []float64) {
+		for _, t := range tolerances {
+			raised = append(raised, max(t, least))
+		}
+		return raised
 	}
-	return result, nil
+	step := sort.Search(stepsPerDecade*decades, func(step int) bool {
+		wider := options
+		wider.Eps, wider.GradEps = atLeast(options.Eps, tolerance(step)), atLeast(options.GradEps, tolerance(step))
+		_, err := compile(ctx, problem, wider)
+		return err == nil
+	})
+	if step == stepsPerDecade*decades || ctx.Err() != nil {
+		return cmp.Or(ctx.Err(), refusal)
+	}
+	return fmt.Errorf("%w\nfloat32 can reach %s %.1g; for less, use --precision float64", refusal, flag, tolerance(step))
 }

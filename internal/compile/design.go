@@ -11,6 +11,7 @@ import (
 	"github.com/sobolev/sobolev/internal/interval"
 	"github.com/sobolev/sobolev/internal/parallel"
 	"github.com/sobolev/sobolev/internal/program"
+	"github.com/sobolev/sobolev/relu"
 )
 
 // Heuristics of the design loop.
@@ -29,6 +30,7 @@ const (
 
 // draft is one design of all gadgets.
 type draft struct {
+	style  *gadget.Style
 	steps  []circuit.Step
 	banks  []circuit.Bank
 	claims []gadget.Errors // by step, as the model counts them
@@ -51,7 +53,7 @@ func (p *planner) design(ctx context.Context) error {
 	for count := 1; count <= wanted || (p.cert == nil && count <= maxDrafts); count++ {
 		shares := p.market.trade(rounds)
 		for s := range shares {
-			shares[s] = shares[s].Times(boldness)
+			shares[s] = p.market.scaled(s, shares[s], boldness)
 		}
 		d, err := p.draft(ctx, shares)
 		if err != nil {
@@ -80,7 +82,7 @@ func (p *planner) design(ctx context.Context) error {
 
 func (p *planner) draft(ctx context.Context, shares []gadget.Errors) (*draft, error) {
 	reaches := p.reaches(shares)
-	d := &draft{steps: make([]circuit.Step, len(reaches)), claims: make([]gadget.Errors, len(reaches)), bits: map[int]*[2]int{}}
+	d := &draft{style: &p.style, steps: make([]circuit.Step, len(reaches)), claims: make([]gadget.Errors, len(reaches)), bits: map[int]*[2]int{}}
 	for s, reach := range reaches {
 		d.steps[s].Reach, p.market.radii[s] = reach, circuit.FrameOf(reach).Radius
 		if !p.market.gradients {
@@ -97,19 +99,19 @@ func (p *planner) draft(ctx context.Context, shares []gadget.Errors) (*draft, er
 		if !d.draftProduct(s, shares[s]) {
 			return nil, p.roundingRefusal(s)
 		}
-		p.regrow(s, 2*gadget.BitsGrowth(!p.market.gradients), d.claims[s], shares[s])
+		p.regrow(s, 2*p.style.Growth(d.bits[s][0], !p.market.gradients), d.claims[s], shares[s])
 	}
 	return d, p.draftBanks(ctx, d, reaches, shares)
 }
 
 func (d *draft) setBits(s int, bits [2]int) {
-	first, second := gadget.SquareErrors(bits[0]), gadget.SquareErrors(bits[1])
+	first, second := d.style.SquareErrors(bits[0]), d.style.SquareErrors(bits[1])
 	d.bits[s], d.claims[s] = &bits, gadget.Errors{Value: first.Value + second.Value, Slope: first.Slope + second.Slope}
 }
 
 func (d *draft) draftProduct(s int, share gadget.Errors) bool {
-	needed := math.Ceil(gadget.BitsFor(share.Times(0.5)))
-	if !(needed <= gadget.MaxBits) {
+	needed := math.Ceil(d.style.BitsFor(share.Times(0.5)))
+	if !(needed <= float64(d.style.MaxBits())) {
 		return false
 	}
 	bits := int(max(needed, 1))
@@ -135,7 +137,7 @@ func (p *planner) draftBanks(ctx context.Context, d *draft, reaches []interval.I
 	}
 	designs := make([][]*gadget.Design, len(arguments))
 	err := parallel.Each(ctx, len(arguments), func(k int) (err error) {
-		designs[k], err = gadget.Plan(ctx, p.program, reaches[arguments[k]], targets[arguments[k]])
+		designs[k], err = gadget.Plan(ctx, p.program, reaches[arguments[k]], targets[arguments[k]], &p.style)
 		return err
 	})
 	if unreachable := (*gadget.Unreachable)(nil); errors.As(err, &unreachable) {
@@ -213,19 +215,28 @@ func (p *planner) withinReach(d *draft) bool {
 func (p *planner) adopt(d *draft) error {
 	p.trimProducts(d)
 	cert := &circuit.Certificate{
-		Choices: p.choices, Steps: d.steps, Banks: d.banks,
+		Setting: p.style.Setting, Choices: p.choices, Steps: d.steps, Banks: d.banks,
 		Gradients: p.survey.sense, Units: p.goal.units(), KinkMargin: p.kinkMargin, Splits: p.survey.root.splits(nil),
 	}
 	for s, bits := range d.bits {
-		cert.Steps[s].Product = &circuit.Product{Balance: 0.5, Squares: [2]circuit.Square{gadget.Square(bits[0], 2), gadget.Square(bits[1], 2)}}
+		cert.Steps[s].Product = new(circuit.Product)
+		for k := range bits {
+			fold, found := p.style.Fold(bits[k], 2)
+			if !found {
+				return circuit.ErrTooLarge
+			}
+			cert.Steps[s].Product[k] = fold.Square
+		}
 	}
-	chooseKept(p.program, cert)
+	if chooseKept(p.program, cert, !p.style.Flat) > relu.MaxWeights {
+		return circuit.ErrTooLarge
+	}
 	expanded, err := circuit.Expand(p.program, cert)
 	if err != nil {
 		return err
 	}
-	if weights := expanded.Weights(); p.cert == nil || weights < p.weights {
-		p.cert, p.circuit, p.weights = cert, expanded, weights
+	if made := (shaped{p.style, cert, expanded, expanded.Size()}); p.cert == nil || made.cost() < p.cost() {
+		p.shaped = made
 	}
 	return nil
 }

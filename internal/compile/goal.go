@@ -12,10 +12,10 @@ import (
 
 // Heuristics of the goal.
 const (
-	valueShare      = 0.1  // of the p-th power of a W^{1,p} tolerance
-	amplyMet        = 0.5  // a fractional norm below this share of its tolerance is worth another design
-	leastLevel      = 0.02 // of the first; below it, rounding has taken all the tolerance
-	smallestUseful  = 0x1p-36
+	valueShare      = 0.1    // of the p-th power of a W^{1,p} tolerance
+	amplyMet        = 0.5    // a fractional norm below this share of its tolerance is worth another design
+	leastLevel      = 0.004  // of the first; below it, rounding has taken all the tolerance
+	smallestUseful  = 0x1p17 // roundoffs
 	fractionalTries = 4
 )
 
@@ -98,7 +98,9 @@ func (g *goal) wholeNorm() norm.Norm {
 func (g *goal) tolerances() []tolerance {
 	all := make([]tolerance, len(g.outputs))
 	for o := range all {
-		all[o] = g.toleranceAt(o, g.outputs[o].level)
+		if all[o] = g.toleranceAt(o, g.outputs[o].level); g.options.shifted() {
+			all[o].value *= 0.499
+		}
 	}
 	return all
 }
@@ -120,7 +122,7 @@ func (g *goal) toleranceAt(o int, level float64) tolerance {
 	case n.Fractional():
 		// Gadgets' value errors go as the square of their slope errors, until rounding stops them.
 		spread := firstPositive(out.spread, out.size, 1)
-		t.value = spread * max(level*level/8, min(level, smallestUseful))
+		t.value = spread * max(level*level/8, min(level, smallestUseful*g.options.Setting.Roundoff()))
 		if g.kinked {
 			t.value = spread * level * level / 8 // a kink that moves leaves only the values to gain from
 		}
@@ -188,7 +190,7 @@ func (g *goal) judge(proof *prove.Proof) (met, settled bool) {
 }
 
 func (g *goal) hopeless() bool {
-	return !g.options.Norm.Fractional() && slices.ContainsFunc(g.outputs, func(out outputGoal) bool { return out.level < leastLevel*leastLevel*out.firstLevel })
+	return !g.options.Norm.Fractional() && slices.ContainsFunc(g.outputs, func(out outputGoal) bool { return out.level < leastLevel*out.firstLevel })
 }
 
 // units weighs each input by the inverse of its tightest tolerance for a derivative, the tightest of all counting 1.

@@ -23,15 +23,17 @@ const (
 	countCeiling  = 1 << 20 // counts of paths could overflow
 )
 
-func chooseKept(p *program.Program, cert *circuit.Certificate) {
+// chooseKept sets Kept in the certificate, if any step may be, and returns about how many weights read the steps.
+func chooseKept(p *program.Program, cert *circuit.Certificate, mayKeep bool) (weights int) {
 	k := &keeping{program: p, cert: cert, ownTerms: make([]int, len(p.Steps)), readers: make([]int, len(p.Steps)), passes: make([][]bool, len(p.Steps))}
 	k.count()
 	for s := range cert.Steps {
-		cert.Steps[s].Kept = true
+		cert.Steps[s].Kept = mayKeep
 	}
 	for range keepingSweeps {
-		k.decide(k.rows())
+		weights = k.decide(k.rows(), mayKeep)
 	}
+	return weights
 }
 
 func (k *keeping) count() {
@@ -45,9 +47,10 @@ func (k *keeping) count() {
 			k.readers[step.Args[0]]++
 			k.readers[step.Args[1]]++
 		case program.Product:
-			for j, square := range k.cert.Steps[s].Product.Squares {
-				k.ownTerms[s] += len(square.Levels) + 1
-				k.readers[step.Args[j]] += 2
+			for j, square := range k.cert.Steps[s].Product {
+				k.ownTerms[s] += gadget.ResultTerms(&square)
+				k.readers[step.Args[0]] += squareReaders(&square)
+				k.readers[step.Args[1]] += squareReaders(&square)
 				k.passes[s][j] = k.cert.Steps[step.Args[1-j]].Reach.Mid() != 0
 			}
 		case program.Sum:
@@ -77,12 +80,22 @@ func argumentReaders(bank *circuit.Bank) int {
 	}
 	readers := len(bank.Knots)
 	for _, node := range bank.Nodes {
-		switch {
-		case node.Line.Slope == 0:
-		case node.Square == nil || node.Square.Kept:
-			readers++
-		default:
-			readers += min(len(node.Square.Levels), 3) + 1 // the first folds, and the result
+		if node.Line.Slope != 0 {
+			readers += squareReaders(node.Square)
+		}
+	}
+	return readers
+}
+
+// squareReaders counts the rows that read the argument of a square, or of a kept node if there is none.
+func squareReaders(square *circuit.Square) int {
+	if square == nil || square.Kept {
+		return 1
+	}
+	readers := 1 // the result
+	for _, level := range square.Levels {
+		if readers += level.Ways - 1; level.Keep != circuit.Unkept {
+			return readers + 1
 		}
 	}
 	return readers
@@ -108,7 +121,7 @@ func (k *keeping) rows() []int {
 // maxInlineTerms keeps a long chain of sums from being written out at every link, in quadratic time.
 const maxInlineTerms = 2000
 
-func (k *keeping) decide(rows []int) {
+func (k *keeping) decide(rows []int, mayKeep bool) (weights int) {
 	terms := make([]int, len(rows))
 	for s, step := range k.program.Steps {
 		terms[s] = k.ownTerms[s]
@@ -119,8 +132,10 @@ func (k *keeping) decide(rows []int) {
 		}
 		terms[s] = min(terms[s], countCeiling)
 		kept := terms[s]*rows[s] > terms[s]+1+rows[s] || (terms[s] > maxInlineTerms && k.readers[s] == 0)
-		if k.cert.Steps[s].Kept = kept; kept {
+		if k.cert.Steps[s].Kept = kept && mayKeep; kept && mayKeep {
 			terms[s] = 1
 		}
+		weights += terms[s] * k.readers[s]
 	}
+	return weights
 }

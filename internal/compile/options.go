@@ -1,11 +1,13 @@
 package compile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 
 	"github.com/sobolev/sobolev/internal/circuit"
+	"github.com/sobolev/sobolev/internal/formula"
 	"github.com/sobolev/sobolev/internal/norm"
 )
 
@@ -17,9 +19,39 @@ type Options struct {
 	// Relative tolerances are shares of an output's range and of each derivative's largest size.
 	Relative bool
 	Norm     norm.Norm
+	Setting  circuit.Setting
+	Minimize Quantity
+	// MaxLayers, unless it is zero, limits the layers, the output layer included.
+	MaxLayers int
+	Side      Side
+	// ExactAt, if set, is a point at which the network has no error but rounding.
+	ExactAt []float64
 	// Progress, if set, is told of each stage as it begins.
 	Progress func(stage string)
 }
+
+// Quantity is a measure of a network's size.
+type Quantity uint8
+
+// The quantities that can be minimised.
+const (
+	Weights Quantity = iota
+	Relus
+	Layers
+)
+
+// Side keeps the network to one side of the formula.
+type Side int8
+
+// The sides.
+const (
+	Under      Side = -1
+	EitherSide Side = 0
+	Over       Side = 1
+)
+
+// shifted reports whether the outputs are moved, which takes half the tolerance for values.
+func (o *Options) shifted() bool { return o.Side != EitherSide || o.ExactAt != nil }
 
 func (o *Options) report(stage string) {
 	if o.Progress != nil {
@@ -27,7 +59,8 @@ func (o *Options) report(stage string) {
 	}
 }
 
-func (o *Options) validate(outputs int) error {
+func (o *Options) validate(problem *formula.Problem) error {
+	outputs := len(problem.Outputs)
 	if err := o.Norm.Validate(); err != nil {
 		return err
 	}
@@ -37,7 +70,27 @@ func (o *Options) validate(outputs int) error {
 	if len(o.Eps) == 0 {
 		return errors.New("no tolerance is given: set --eps, such as --eps 1e-4")
 	}
-	return errors.Join(validateTolerances("--eps", o.Eps, outputs), validateTolerances("--grad-eps", o.GradEps, outputs))
+	if o.MaxLayers < 0 {
+		return fmt.Errorf("--max-layers is %d: it must be at least 1", o.MaxLayers)
+	}
+	return cmp.Or(validateTolerances("--eps", o.Eps, outputs), validateTolerances("--grad-eps", o.GradEps, outputs), o.validateExactAt(problem))
+}
+
+func (o *Options) validateExactAt(problem *formula.Problem) error {
+	switch {
+	case o.ExactAt == nil:
+		return nil
+	case o.Side != EitherSide:
+		return errors.New("--exact-at cannot go with --side: a network that touches the formula inside the box would cross it there")
+	case len(o.ExactAt) != len(problem.Inputs):
+		return fmt.Errorf("--exact-at has %d numbers for %d inputs", len(o.ExactAt), len(problem.Inputs))
+	}
+	for i, input := range problem.Inputs {
+		if x := o.ExactAt[i]; !(input.Lo <= x && x <= input.Hi) {
+			return fmt.Errorf("--exact-at has %s=%v, outside its range %v:%v", input.Name, x, input.Lo, input.Hi)
+		}
+	}
+	return nil
 }
 
 func validateTolerances(flag string, tolerances []float64, outputs int) error {

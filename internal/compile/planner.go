@@ -27,16 +27,14 @@ type planner struct {
 	kinkMargin float64
 	misses     map[int][]float64 // by Curve step: where proofs have failed
 
-	// The current design.
-	cert    *circuit.Certificate
-	circuit *circuit.Circuit
-	weights int
+	shaped // the current design, if its cert is set
 }
 
 func newPlanner(ctx context.Context, problem *formula.Problem, c candidate, options Options) (*planner, error) {
 	options.report("enclosing ranges")
 	m := newModel(c.program, options.gradients() != circuit.NoGradients)
 	p := &planner{candidate: c, problem: problem, options: options, survey: newSurvey(m, options.gradients()), misses: map[int][]float64{}}
+	p.style = gadget.Style{Setting: options.Setting, Relus: options.Minimize == Relus, Nesting: gadget.AnyNesting}
 	if err := p.refuseAtPoints(); err != nil {
 		return nil, err
 	}
@@ -64,18 +62,33 @@ func newPlanner(ctx context.Context, problem *formula.Problem, c candidate, opti
 
 func (p *planner) openMarket(sites []*site, ranges []interval.Interval, limits []limit) {
 	m := p.survey.model
-	p.market = &market{model: m, sites: sites, limits: limits, growth: firstGrowth(p.program, m.gradients), ceilings: make([]gadget.Errors, len(ranges))}
+	p.market = &market{model: m, sites: sites, limits: limits, floors: make([]gadget.Errors, len(ranges)), ceilings: make([]gadget.Errors, len(ranges))}
 	for s, step := range p.program.Steps {
 		m.radii[s] = ranges[s].Rad()
-		p.market.ceilings[s] = gadget.SquareErrors(1).Times(2)
-		if step.Kind == program.Curve {
-			size := firstPositive(max(ranges[s].Width(), 0x1p-20*ranges[s].Mag()), 1)
-			p.market.ceilings[s] = gadget.Errors{Value: size, Slope: size / firstPositive(ranges[step.Args[0]].Width(), 1)}
+		switch step.Kind {
+		case program.Product:
+			p.market.floors[s], p.market.ceilings[s] = p.style.SquareErrors(p.style.MaxBits()).Times(2.5), p.style.SquareErrors(1).Times(2)
+		case program.Curve:
+			size, arg := firstPositive(max(ranges[s].Width(), 0x1p-20*ranges[s].Mag()), 1), ranges[step.Args[0]]
+			slope := size / firstPositive(arg.Width(), 1)
 			for _, at := range sites {
-				p.market.ceilings[s].Slope = max(p.market.ceilings[s].Slope, at.steps[s].rates[0])
+				slope = max(slope, at.steps[s].rates[0])
 			}
+			p.market.ceilings[s] = gadget.Errors{Value: size, Slope: slope}
+			p.market.floors[s].Value = p.style.Roundoff() * (curveNoise*ranges[s].Width() + 64*ranges[s].Mag())
+		default:
 		}
 	}
+	p.restyle(p.style)
+}
+
+// curveNoise is about the least rounding of a bank, in roundoffs of its range.
+const curveNoise = 1000
+
+// restyle starts the sharing of the tolerance afresh, for gadgets of another style.
+func (p *planner) restyle(style gadget.Style) {
+	p.style = style
+	p.market.growth = firstGrowth(p.program, &p.style, p.market.gradients)
 	p.market.open()
 }
 
@@ -96,7 +109,7 @@ func (p *planner) findLeeways() {
 				p.leeways[arg[0]], p.leeways[arg[1]] = min(p.leeways[arg[0]], gap), min(p.leeways[arg[1]], gap)
 			}
 		case step.Kind == program.Max:
-			p.kinkMargin = max(p.kinkMargin, 0x1p-36*(p.ranges[arg[0]].Mag()+p.ranges[arg[1]].Mag()))
+			p.kinkMargin = max(p.kinkMargin, 0x1p10*p.style.Roundoff()*(p.ranges[arg[0]].Mag()+p.ranges[arg[1]].Mag()))
 		}
 	}
 }
@@ -136,11 +149,14 @@ func (p *planner) reaches(own []gadget.Errors) []interval.Interval {
 			errs[s] = max(errs[s], p.market.values[s])
 		}
 	}
-	reaches := slices.Clone(p.program.Box)
+	var reaches []interval.Interval
+	for _, side := range p.program.Box {
+		reaches = append(reaches, side.Widen(p.style.ClampMargin(side)))
+	}
 	for s := len(reaches); s < len(errs); s++ {
-		rounding := 0x1p-12 * firstPositive(p.ranges[s].Mag(), 1)
+		rounding := max(0x1p-10*p.ranges[s].Mag(), 0x1p-100)
 		if p.survey.read[s] {
-			rounding = max(0x1p-30*p.ranges[s].Width(), 0x1p-42*p.ranges[s].Mag(), 0x1p-900)
+			rounding = max(0x1p-24*p.ranges[s].Width(), 0x1p9*p.style.Roundoff()*p.ranges[s].Mag(), 0x1p-900)
 		}
 		reaches = append(reaches, p.ranges[s].Widen(min(reachMargin*errs[s]+rounding, p.leeways[s])))
 	}

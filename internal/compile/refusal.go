@@ -56,20 +56,30 @@ func (p *planner) kinkRefusal(s int, where string) error {
 		"use --norm Linf, any Lp, or Ws,p with s < 1", p.describe(s), where))
 }
 
-// finestShare is the least tolerance, as a share of what it applies to, that is worth an attempt.
-const finestShare = 0x1p-52
+// belowRounding marks a refusal that a wider tolerance would lift.
+type belowRounding struct{ error }
+
+func (e belowRounding) Unwrap() error { return e.error }
+
+func (p *planner) precision() string {
+	if p.style.Single {
+		return "float32"
+	}
+	return "float64"
+}
 
 func (p *planner) refuseBelowRounding() error {
+	finestShare := 2 * p.style.Roundoff()
 	for o, t := range p.goal.tolerances() {
 		out, name := &p.goal.outputs[o], p.problem.Outputs[o].Name
 		if t.value < finestShare*out.size {
-			return fmt.Errorf("the tolerance is below rounding: %s reaches %.3g, where float64 numbers are %.2g apart, and its values would have to be within %.2g; raise --eps",
-				name, out.size, finestShare*out.size, t.value)
+			return belowRounding{fmt.Errorf("the tolerance is below rounding: %s reaches %.3g, where %s numbers are %.2g apart, and its values would have to be within %.2g; raise --eps",
+				name, out.size, p.precision(), finestShare*out.size, t.value)}
 		}
 		for j, input := range out.inputs {
 			if t.gradient[j] < finestShare*out.slopes[j] {
-				return fmt.Errorf("the tolerance is below rounding: d%s/d%s reaches %.3g, and would have to be within %.2g; raise --eps or --grad-eps, or try --relative",
-					name, p.problem.Inputs[input].Name, out.slopes[j], t.gradient[j])
+				return belowRounding{fmt.Errorf("the tolerance is below rounding: d%s/d%s reaches %.3g, and would have to be within %.2g; raise --eps or --grad-eps, or try --relative",
+					name, p.problem.Inputs[input].Name, out.slopes[j], t.gradient[j])}
 			}
 		}
 	}
@@ -88,8 +98,8 @@ func (p *planner) loudestStep() int {
 }
 
 func (p *planner) roundingRefusal(s int) error {
-	return p.refuse(s, fmt.Sprintf("rounding in float64 would pass the tolerance: %s, which ranges from %.3g to %.3g, cannot be followed closely enough; "+
-		"raise --eps, narrow the box, or rewrite the formula without very large or very steep intermediate values", p.describe(s), p.ranges[s].Lo, p.ranges[s].Hi))
+	return belowRounding{p.refuse(s, fmt.Sprintf("rounding in %s would pass the tolerance: %s, which ranges from %.3g to %.3g, cannot be followed closely enough; "+
+		"raise --eps, narrow the box, or rewrite the formula without very large or very steep intermediate values", p.precision(), p.describe(s), p.ranges[s].Lo, p.ranges[s].Hi))}
 }
 
 func (p *planner) unreachableRefusal(u *gadget.Unreachable) error {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-
-	"github.com/sobolev/sobolev/internal/circuit"
 )
 
 // bitPlan predicts, on the samples, what the prover will find for a choice of bits.
@@ -13,12 +11,13 @@ type bitPlan struct {
 	*draft
 	rows []bitRow
 	// greed is each square's largest effect on any row, in tolerances, for unit errors.
-	greed []Errors
-	// steepest is the largest slope of the broken part of each node's line.
-	steepest []float64
-	own      []Errors  // scratch, by node: its own errors
-	drift    []float64 // scratch, by node: the error in its line's slope
-	tightest int       // the row that failed last, and is tried first
+	greed       []Errors
+	noises      []lineNoise // of each node's line, and then of each result
+	resultNoise []Errors    // scratch, by curve
+	own         []Errors    // scratch, by node: its own errors
+	drift       []float64   // scratch, by node: the error in its line's slope
+	slopeNoise  []float64   // scratch, by node
+	tightest    int         // the row that failed last, and is tried first
 }
 
 // bitRow is one curve at one sample.
@@ -28,9 +27,9 @@ type bitRow struct {
 	adjoints      []float64 // sizes, by node
 }
 
-// finish gives each square as few bits as it can, or returns nil if the draft cannot stay under limit weights.
+// finish gives each square as few bits as it can, or returns nil if the draft cannot cost less than limit.
 func (d *draft) finish(limit int) *Design {
-	if 2*(len(d.ends)-2)+4*len(d.nodes) >= limit {
+	if knots := len(d.ends) - 2; d.style().Cost(2*knots+4*len(d.nodes), knots) >= limit || d.nesting() > d.style().Nesting {
 		return nil
 	}
 	p := d.newBitPlan()
@@ -39,7 +38,7 @@ func (d *draft) finish(limit int) *Design {
 	}
 	// Equal shares of the tolerance are nearly best, since every bit costs the same.
 	lean, ample := 0.0, math.Log2(float64(len(d.nodes)+1))+6
-	if d.design(p.bitsAt(lean-1)).Weights >= limit || !p.feasible(p.bitsAt(ample)) {
+	if least := d.design(p.bitsAt(lean - 1)); least == nil || least.Cost >= limit || !p.feasible(p.bitsAt(ample)) {
 		return nil
 	}
 	for range 7 {
@@ -52,7 +51,7 @@ func (d *draft) finish(limit int) *Design {
 	bits := p.bitsAt(ample)
 	p.trim(bits)
 	design := d.design(bits)
-	if design.Weights >= limit {
+	if design == nil || design.Cost >= limit {
 		return nil
 	}
 	p.predict(bits)
@@ -65,11 +64,12 @@ func (d *draft) finish(limit int) *Design {
 
 func (d *draft) newBitPlan() *bitPlan {
 	nodes := len(d.nodes)
-	p := &bitPlan{draft: d, greed: make([]Errors, nodes), steepest: make([]float64, nodes), own: make([]Errors, nodes), drift: make([]float64, nodes)}
-	for n, node := range d.nodes {
-		for piece := range len(d.ends) - 1 {
-			p.steepest[n] = max(p.steepest[n], math.Abs(d.slopeOn(node.line.atEnds, piece)))
-		}
+	p := &bitPlan{draft: d, greed: make([]Errors, nodes), resultNoise: make([]Errors, len(d.curves)), own: make([]Errors, nodes), drift: make([]float64, nodes), slopeNoise: make([]float64, nodes)}
+	for _, node := range d.nodes {
+		p.noises = append(p.noises, d.lineNoise(node.line))
+	}
+	for _, result := range d.results {
+		p.noises = append(p.noises, d.lineNoise(result))
 	}
 	p.rows = make([]bitRow, 0, len(d.curves)*len(d.samples))
 	all := make([]float64, cap(p.rows)*nodes)
@@ -118,7 +118,7 @@ func (p *bitPlan) bitsAt(rigour float64) []int {
 		gain := reach[n]
 		if node.squared {
 			share := Errors{1 / max(p.greed[n].Value, reach[n]), 1 / p.greed[n].Slope}.Times(math.Exp2(-rigour))
-			bits[n] = int(min(max(math.Ceil(BitsFor(share)), 1), MaxBits))
+			bits[n] = int(min(max(math.Ceil(p.style().BitsFor(share)), 1), float64(p.style().MaxBits())))
 			gain *= 2
 		}
 		for _, use := range node.line.uses {
@@ -132,29 +132,38 @@ func (p *bitPlan) bitsAt(rigour float64) []int {
 func (p *bitPlan) predict(bits []int) bool {
 	type rough struct{ value, slope, steepness float64 }
 	signals := make([]rough, len(p.nodes))
-	inRange := true
-	for n, node := range p.nodes {
-		in := rough{steepness: p.steepest[n]}
-		for _, use := range node.line.uses {
+	gather := func(l line, n lineNoise) (in rough, noise Errors) {
+		terms := 0
+		for _, use := range l.uses {
 			weight, used := math.Abs(use.Weight), signals[use.Node]
 			in = rough{in.value + weight*used.value, in.slope + weight*used.slope, in.steepness + weight*used.steepness}
+			terms += bits[use.Node] + 1
 		}
+		noise = n.errors(terms, in.steepness, p.style().Roundoff())
+		return rough{in.value + noise.Value, in.slope, in.steepness + n.steepest}, noise
+	}
+	inRange := true
+	for n, node := range p.nodes {
+		in, noise := gather(node.line, p.noises[n])
 		inRange = inRange && in.value <= node.room
-		signals[n] = in
+		signals[n], p.own[n], p.slopeNoise[n] = in, Errors{Value: noise.Value}, noise.Slope
 		if node.squared {
-			e := SquareErrors(bits[n])
-			p.own[n], p.drift[n] = Errors{e.Value + in.value*in.value, e.Slope + 2*in.value}, in.slope
+			e := p.style().SquareErrors(bits[n])
+			p.own[n], p.drift[n], p.slopeNoise[n] = Errors{e.Value + in.value*in.value + 2*noise.Value, e.Slope + 2*in.value}, in.slope, 2*noise.Slope
 			signals[n] = rough{2*in.value + e.Value, 2*in.slope + p.own[n].Slope*in.steepness, (2 + e.Slope) * in.steepness}
 		}
+	}
+	for k, result := range p.results {
+		_, p.resultNoise[k] = gather(result, p.noises[len(p.nodes)+k])
 	}
 	return inRange
 }
 
 func (p *bitPlan) errors(row *bitRow) Errors {
-	e := row.exact
+	e := Errors{row.exact.Value + p.resultNoise[row.curve].Value, row.exact.Slope + p.resultNoise[row.curve].Slope}
 	for n, adjoint := range row.adjoints {
 		e.Value += adjoint * p.own[n].Value
-		e.Slope += adjoint * p.own[n].Slope * (math.Abs(p.nodes[n].line.slopes[row.sample]) + p.drift[n])
+		e.Slope += adjoint * (p.own[n].Slope*(math.Abs(p.nodes[n].line.slopes[row.sample])+p.drift[n]) + p.slopeNoise[n])
 	}
 	return e
 }
@@ -176,7 +185,7 @@ func (p *bitPlan) feasible(bits []int) bool {
 // trim takes off the bits that rounding up left spare, the least missed first.
 func (p *bitPlan) trim(bits []int) {
 	effect := func(n int) float64 {
-		e := SquareErrors(bits[n])
+		e := p.style().SquareErrors(bits[n])
 		return 3*e.Value*p.greed[n].Value + e.Slope*p.greed[n].Slope
 	}
 	var open []int
@@ -190,55 +199,4 @@ func (p *bitPlan) trim(bits []int) {
 			open = slices.DeleteFunc(open, func(other int) bool { return other == n })
 		}
 	}
-}
-
-// design writes the draft as a bank, and counts its weights.
-func (d *draft) design(bits []int) *Design {
-	design := &Design{Growth: d.piecesGrowth}
-	bank := &design.Bank
-	bank.Mirrors, bank.Knots = d.curves[0].mirrors, d.ends[1:len(d.ends)-1]
-	design.Weights = 2*len(bank.Knots) + (WeightsPerBit-1)*len(bank.Mirrors)
-	for n, node := range d.nodes {
-		made := circuit.Node{Line: d.circuitLine(node.line)}
-		terms := Terms(bank, &made.Line)
-		if node.squared {
-			square := Square(bits[n], terms)
-			made.Square = &square
-			design.Weights += squareWeights(bits[n], terms)
-			design.Growth += BitsGrowth(d.curves[0].Tolerance.valuesOnly())
-		} else {
-			design.Weights += terms + 1
-		}
-		bank.Nodes = append(bank.Nodes, made)
-	}
-	for k, c := range d.curves {
-		bank.Curves = append(bank.Curves, circuit.Curve{Step: c.Step, Line: d.circuitLine(d.results[k])})
-		design.Weights += Terms(bank, &bank.Curves[k].Line)
-	}
-	return design
-}
-
-// BitsGrowth is how many more weights one square takes to divide its error by e.
-func BitsGrowth(valuesOnly bool) float64 {
-	if valuesOnly {
-		return WeightsPerBit / math.Ln2 / 2
-	}
-	return WeightsPerBit / math.Ln2
-}
-
-// Terms counts, roughly, the neurons that a line of the bank reads.
-func Terms(bank *circuit.Bank, l *circuit.Line) int {
-	terms := 0
-	for _, weight := range append([]float64{l.Slope}, l.Bends...) {
-		if weight != 0 {
-			terms++
-		}
-	}
-	for _, use := range l.Uses {
-		terms++
-		if square := bank.Nodes[use.Node].Square; square != nil {
-			terms += len(square.Levels)
-		}
-	}
-	return terms
 }

@@ -16,6 +16,8 @@ import (
 // curve is a target as a function of t, the argument after the mirrors: u = sign·t + shift.
 type curve struct {
 	Target
+	style       *Style
+	ofInput     bool // whether the argument is an input, as the caller gives it
 	tape        *formula.Tape
 	span        interval.Interval
 	mirrors     []circuit.Mirror
@@ -26,8 +28,9 @@ type curve struct {
 // point is a value and a slope at t.
 type point struct{ t, value, slope float64 }
 
-func newCurve(p *program.Program, reach interval.Interval, target Target) *curve {
-	return &curve{Target: target, tape: p.CurveTape(target.Step), span: reach, sign: 1}
+func newCurve(p *program.Program, reach interval.Interval, target Target, style *Style) *curve {
+	ofInput := p.Steps[p.Steps[target.Step].Args[0]].Kind == program.Input && !style.Clamp
+	return &curve{Target: target, style: style, ofInput: ofInput, tape: p.CurveTape(target.Step), span: reach, sign: 1}
 }
 
 func (c *curve) at(t float64) point {
@@ -37,8 +40,13 @@ func (c *curve) at(t float64) point {
 	return point{t, buffer[1], c.sign * buffer[2]}
 }
 
-// shortest is the least length that rounding leaves distinct, with room to spare.
-func (c *curve) shortest() float64 { return 0x1p-45 * (c.span.Mag() + math.Abs(c.shift)) }
+// shortest is the least length at t that rounding leaves distinct, with room to spare.
+func (c *curve) shortest(t float64) float64 {
+	if c.ofInput && c.span.Lo > 0 && len(c.mirrors) == 0 {
+		return 64 * c.style.Roundoff() * t
+	}
+	return 128 * c.style.Roundoff() * (c.span.Mag() + math.Abs(c.shift))
+}
 
 func (c *curve) landmarksIn(from, to float64) []point {
 	first := sort.Search(len(c.landmarks), func(k int) bool { return c.landmarks[k].t > from })
@@ -83,7 +91,7 @@ func (c *curve) findLandmarks() bool {
 	visit = func(cell interval.Interval) {
 		switch {
 		case len(c.landmarks) > maxLandmarks:
-		case cell.Width() > c.shortest() && !resolved(cell):
+		case cell.Width() > c.shortest(cell.Hi) && !resolved(cell):
 			visit(interval.Interval{Lo: cell.Lo, Hi: cell.Mid()})
 			visit(interval.Interval{Lo: cell.Mid(), Hi: cell.Hi})
 		default:
@@ -103,7 +111,7 @@ func (c *curve) markMisses() {
 		for _, mirror := range c.mirrors {
 			t = mirror.At - math.Abs(t-mirror.At)
 		}
-		for distance := c.span.Width() / 16; distance > c.shortest(); distance /= 2 {
+		for distance := c.span.Width() / 16; distance > c.shortest(max(t, c.span.Lo)); distance /= 2 {
 			for _, near := range []float64{t - distance, t + distance} {
 				if c.span.Contains(near) {
 					c.landmarks = append(c.landmarks, c.at(near))

@@ -95,7 +95,7 @@ const (
 
 // node scales l into (−1, 1), and returns l² or l itself in terms of a new node.
 func (d *draft) node(l line, squared bool) line {
-	radius, margin, room := 0.0, brokenMargin, 0.0
+	radius, margin, room := 0.0, brokenMargin, brokenMargin/2
 	for _, v := range l.values {
 		radius = max(radius, math.Abs(v))
 	}
@@ -124,21 +124,11 @@ func (d *draft) square(l line) line { return d.node(l, true) }
 
 // keep puts a line that several rows read into a neuron of its own.
 func (d *draft) keep(l line) line {
-	if len(l.uses) == 0 {
+	if len(l.uses) == 0 || d.style().Flat {
 		return l
 	}
 	centre := d.constant((slices.Min(l.values) + slices.Max(l.values)) / 2)
 	return d.node(l.plus(-1, centre), false).plus(1, centre)
 }
 
-func (d *draft) circuitLine(l line) circuit.Line {
-	out := circuit.Line{Slope: d.slopeOn(l.atEnds, 0), Uses: l.uses}
-	out.Offset = l.atEnds[0] - out.Slope*d.ends[0]
-	bends := make([]float64, len(d.ends)-2)
-	for i := range bends {
-		if bends[i] = d.slopeOn(l.atEnds, i+1) - d.slopeOn(l.atEnds, i); bends[i] != 0 {
-			out.Bends = bends
-		}
-	}
-	return out
-}
+func (d *draft) style() *Style { return d.curves[0].style }

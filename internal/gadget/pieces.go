@@ -187,7 +187,7 @@ func (m *marcher) longest(previous *piece, from, guess float64) *piece {
 		if guess >= rest {
 			guess, to = rest, m.span.Hi
 		}
-		if guess < m.shortest() && guess < rest {
+		if guess < m.shortest(from) && guess < rest {
 			break
 		}
 		if p := m.fit(previous, from, to); p.feasible {

@@ -45,9 +45,9 @@ type Target struct {
 
 // Design is a bank, in which each curve's Value and Slope are the errors seen on samples.
 type Design struct {
-	Bank    circuit.Bank
-	Weights int
-	// Growth is about how many more weights it takes to divide the errors by e.
+	Bank circuit.Bank
+	Cost int // by the style's measure
+	// Growth is about how much more it costs to divide the errors by e.
 	Growth float64
 }
 
@@ -71,14 +71,14 @@ const (
 )
 
 // Plan designs banks for curves of one argument, which lies in reach.
-func Plan(ctx context.Context, p *program.Program, reach interval.Interval, targets []Target) ([]*Design, error) {
+func Plan(ctx context.Context, p *program.Program, reach interval.Interval, targets []Target, style *Style) ([]*Design, error) {
 	curves := make([]*curve, len(targets))
 	alone := make([]*Design, len(targets))
 	for k, target := range targets {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		curves[k] = newCurve(p, reach, target)
+		curves[k] = newCurve(p, reach, target, style)
 		var err error
 		if alone[k], err = designAlone(curves[k]); err != nil {
 			return nil, err
@@ -93,7 +93,7 @@ func Plan(ctx context.Context, p *program.Program, reach interval.Interval, targ
 // contest keeps the cheapest design offered.
 type contest struct {
 	best  *Design
-	limit int // only designs with fewer weights are of use
+	limit int // only designs that cost less are of use
 }
 
 func (c *contest) offer(d *draft) {
@@ -101,12 +101,12 @@ func (c *contest) offer(d *draft) {
 		return
 	}
 	if design := d.finish(c.limit); design != nil {
-		c.best, c.limit = design, design.Weights
+		c.best, c.limit = design, design.Cost
 	}
 }
 
 func designAlone(whole *curve) (*Design, error) {
-	c := contest{limit: maxWeights}
+	c := contest{limit: whole.style.Cost(maxWeights, maxWeights)}
 	folded := whole.mirrored()
 	if !folded.findLandmarks() {
 		return nil, &Unreachable{Step: whole.Step, TooIntricate: true}
@@ -116,7 +116,7 @@ func designAlone(whole *curve) (*Design, error) {
 		plain = whole // a polynomial gets a lone mirror for free, as its first fold
 	}
 	c.polynomials(plain, plain.wholeSpan(), lowDegree)
-	if c.best != nil && len(c.best.Bank.Nodes) <= 1 {
+	if c.best != nil && len(c.best.Bank.Nodes) <= 1 && whole.style.SquareLayers != 1 {
 		return c.best, nil
 	}
 	even, isEven := folded.evenVariable()
@@ -124,10 +124,12 @@ func designAlone(whole *curve) (*Design, error) {
 		c.polynomials(folded, even, lowDegree)
 	}
 	for _, degree := range []int{4, 2, 1} {
-		c.splines(folded, degree)
+		if degree/2 <= whole.style.Nesting {
+			c.splines(folded, degree)
+		}
 	}
 	// Each degree costs at least a short square, so the cost to beat limits the degree.
-	if degree := min(maxDegree, c.limit/minWeightsPerDegree); degree > lowDegree {
+	if degree := min(maxDegree, c.limit/whole.style.Cost(minWeightsPerDegree, minRelusPerDegree)); degree > lowDegree && whole.style.Nesting > 3 {
 		c.polynomials(plain, plain.wholeSpan(), degree)
 		if isEven {
 			c.polynomials(folded, even, degree)
@@ -167,10 +169,10 @@ func share(curves []*curve, alone []*Design) []*Design {
 		var coefs [][]float64
 		apart := 0
 		for _, m := range members[:count] {
-			group, coefs, apart = append(group, curves[m.index]), append(coefs, m.coefs), apart+alone[m.index].Weights
+			group, coefs, apart = append(group, curves[m.index]), append(coefs, m.coefs), apart+alone[m.index].Cost
 		}
 		if design := draftPolynomials(group, group[0].wholeSpan(), coefs).finish(apart - bestSaving); design != nil {
-			best, bestCount, bestSaving = design, count, apart-design.Weights
+			best, bestCount, bestSaving = design, count, apart-design.Cost
 		}
 	}
 	if best == nil {

@@ -12,6 +12,7 @@ import (
 // Heuristics for polynomials.
 const (
 	minWeightsPerDegree = 22
+	minRelusPerDegree   = 3
 	samplesPerDegree    = 8
 	usableResidual      = 0.9  // of the tolerance: above this the squares get too little
 	ampleResidual       = 0.3  // below this a further degree does not pay

@@ -7,10 +7,10 @@ import (
 
 // Heuristics for splines.
 const (
-	maxPieces  = 20_000
-	maxWeights = 1_000_000
+	maxPieces  = 10_000
+	maxWeights = 4_000_000
 	fewPieces  = 12   // up to here, a piece more or less changes the best share of the tolerance
-	lineShare  = 0.99 // lines have no squares to leave room for
+	lineShare  = 0.99 // lines have no squares to leave room for, only rounding
 )
 
 // weightsPerPiece counts a knot's hinge and its weight in each line, by degree.
@@ -22,19 +22,28 @@ func (c *contest) splines(target *curve, degree int) {
 	signs, shares := []float64{1}, []float64{0.75, 0.45, 0.2}
 	switch degree {
 	case 1:
-		shares = []float64{lineShare}
+		shares = []float64{lineShare, 0.75}
 	case 4:
 		signs = []float64{1, -1}
+	}
+	// A row's rounding grows as the cube of its pieces, which leaves a square's argument no use for more.
+	most := min(maxPieces, int(math.Cbrt(0.01/target.style.Roundoff())))
+	if degree == 1 && target.style.Nesting == 0 {
+		most = maxWeights / 4
+	} else if degree == 1 {
+		most = min(maxPieces, int(math.Sqrt(0.01/target.style.Roundoff())))
 	}
 	for _, sign := range signs {
 		for _, share := range shares {
 			m := marcher{curve: target, degree: degree, tolerance: target.Tolerance.Times(share), sign: sign}
-			pieces := m.march(min(maxPieces, c.limit/weightsPerPiece[degree]+1))
+			pieces := m.march(min(most, c.limit/target.style.Cost(weightsPerPiece[degree], 1)+1))
 			if pieces == nil {
 				break
 			}
+			before := c.best
 			c.offerPieces(&m, pieces)
-			if len(pieces) > fewPieces {
+			// A smaller share may be the only one that leaves room for rounding.
+			if c.best != nil && (len(pieces) > fewPieces || (degree == 1 && c.best != before)) {
 				break
 			}
 		}
@@ -47,7 +56,7 @@ func (c *contest) offerPieces(m *marcher, pieces []*piece) {
 	if m.tolerance.valuesOnly() {
 		order++
 	}
-	d.piecesGrowth = float64(weightsPerPiece[m.degree]*len(pieces)) / float64(order)
+	d.piecesGrowth = float64(m.style.Cost(weightsPerPiece[m.degree], 1)*len(pieces)) / float64(order)
 	for i, p := range pieces {
 		d.ends = append(d.ends, p.to())
 		for _, at := range slices.Concat(p.samples[:1], m.landmarksIn(p.from(), p.to()), p.samples[1:]) {

@@ -6,40 +6,133 @@ import (
 	"github.com/sobolev/sobolev/internal/circuit"
 )
 
+// Style says what gadgets may look like, and what makes one cheap.
+type Style struct {
+	circuit.Setting
+	// Relus counts switching neurons first, and weights only to break ties.
+	Relus bool
+	// SquareLayers, unless it is zero, is the most layers that one square may take.
+	SquareLayers int
+	// Nesting is the most squares that a bank may put in series.
+	Nesting int
+	// Flat spends no layer on a neuron that only keeps or mirrors a value.
+	Flat bool
+}
+
+// AnyNesting lifts the limit on squares in series.
+const AnyNesting = 1 << 10
+
+// reluPrice is what a switching neuron counts, in weights, where those are minimised.
+const reluPrice = 200
+
+// Cost is what a design is judged by.
+func (s *Style) Cost(weights, relus int) int {
+	if s.Relus {
+		return weights + reluPrice*relus
+	}
+	return weights
+}
+
 // MaxBits is where a square's cells come down to the size of its own rounding errors.
-const MaxBits = 44
+func (s *Style) MaxBits() int { return int(-math.Log2(s.Roundoff())) - 10 }
 
-// WeightsPerBit is what one more binary fold costs.
-const WeightsPerBit = 5
-
-// SquareErrors are those of a square of so many bits, on [−1, 1].
-func SquareErrors(bits int) Errors {
+// SquareErrors are those of a square of so many bits on [−1, 1]. The rounding in
+// them is an estimate of what the prover finds.
+func (s *Style) SquareErrors(bits int) Errors {
 	cell := math.Ldexp(2, -bits)
-	return Errors{cell * cell / 8, cell}
+	return Errors{cell*cell/8 + 200*s.Roundoff(), cell + 2400*s.Roundoff()}
 }
 
-// BitsFor is the least number of bits, not rounded, that meets a tolerance.
-func BitsFor(tolerance Errors) float64 {
-	return 1 - math.Log2(min(tolerance.Slope, math.Sqrt(8*tolerance.Value)))
+// BitsFor is the least number of bits, not rounded, that meets a tolerance. It is +Inf if none does.
+func (s *Style) BitsFor(tolerance Errors) float64 {
+	noise := s.SquareErrors(math.MaxInt16)
+	return 1 - math.Log2(max(min(tolerance.Slope-noise.Slope, math.Sqrt(8*max(tolerance.Value-noise.Value, 0))), 0))
 }
 
-// Square folds in two, bits times, an argument of so many terms. Keeping the
-// folded value at every second level takes the fewest weights.
-func Square(bits, terms int) circuit.Square {
-	s := circuit.Square{Kept: terms > 1 && bits > 1, Levels: make([]circuit.Level, bits)}
-	for j := range s.Levels {
-		s.Levels[j].Ways = 2
-		if j%2 == 1 && bits-j > 2 {
-			s.Levels[j].Keep = circuit.KeptBefore
+// Fold is a square and its cost.
+type Fold struct {
+	circuit.Square
+	Weights int // without those of its result in the rows that use it
+	Relus   int
+	Terms   int // of its result
+	layers  int
+}
+
+// Fold returns the cheapest square of so many bits for an argument of so many terms, or false if the style allows none.
+func (s *Style) Fold(bits, terms int) (best Fold, found bool) {
+	try := func(levels []circuit.Level) {
+		for _, kept := range []bool{false, true} {
+			f := measure(circuit.Square{Kept: kept, Levels: levels}, terms)
+			fits := (s.SquareLayers == 0 || f.layers <= s.SquareLayers) && !(kept && s.Flat)
+			if fits && (!found || s.Cost(f.Weights+f.Terms, f.Relus) < s.Cost(best.Weights+best.Terms, best.Relus)) {
+				best, found = f, true
+			}
 		}
 	}
-	return s
+	// Halving, with the folded value kept at every second level, takes the fewest weights and hinges.
+	halving := evenLevels(bits, bits, circuit.Unkept)
+	for j := 1; j < bits-2; j += 2 {
+		halving[j].Keep = circuit.KeptBefore
+	}
+	if try(halving); found {
+		return best, true
+	}
+	for _, room := range []int{s.SquareLayers, s.SquareLayers - 1} {
+		if count := min(bits, room); count > 0 {
+			try(evenLevels(bits, count, circuit.KeptBeside))
+			try(evenLevels(bits, min(bits, (room+1)/2), circuit.KeptBefore))
+		}
+	}
+	return best, found && best.Weights < maxWeights
 }
 
-// squareWeights counts a square's weights, without those of its result in the rows that use it.
-func squareWeights(bits, terms int) int {
-	if terms > 1 && bits > 1 {
-		return terms + 1 + (WeightsPerBit-1)*bits - 3
+// evenLevels reaches 2^bits cells in count levels of nearly equal width.
+func evenLevels(bits, count int, keep circuit.Keeping) []circuit.Level {
+	levels := make([]circuit.Level, count)
+	cells := math.Ldexp(1, bits)
+	for j := range levels {
+		ways := min(max(math.Ceil(math.Pow(cells, 1/float64(count-j))-1e-9), 2), 0x1p30)
+		levels[j], cells = circuit.Level{Ways: int(ways), Keep: keep}, cells/ways
 	}
-	return terms + (WeightsPerBit-1)*bits - 3
+	levels[count-1].Keep = circuit.Unkept
+	return levels
+}
+
+// measure counts what circuit makes of a square.
+func measure(square circuit.Square, terms int) Fold {
+	f := Fold{Square: square}
+	if square.Kept {
+		f.Weights, f.layers, terms = terms+1, 1, 1
+	}
+	f.Terms = 1
+	read := terms
+	for _, level := range square.Levels {
+		hinges := level.Ways - 1
+		f.Weights, f.Relus, f.Terms, f.layers = f.Weights+hinges*(read+1), f.Relus+hinges, f.Terms+hinges, f.layers+1
+		terms += hinges
+		read = terms
+		if level.Keep != circuit.Unkept {
+			f.Weights, terms = f.Weights+terms, 1
+		}
+		if level.Keep == circuit.KeptBefore {
+			read, f.layers = 1, f.layers+1
+		}
+	}
+	return f
+}
+
+// Growth is about how much the cost of a square of so many bits grows when its error is divided by e.
+func (s *Style) Growth(bits int, valuesOnly bool) float64 {
+	cost := func(bits int) float64 {
+		f, _ := s.Fold(bits, 1)
+		return float64(s.Cost(f.Weights+f.Terms, f.Relus))
+	}
+	perBit := max((cost(bits+2)-cost(bits))/2, 1)
+	if s.SquareLayers > 0 {
+		perBit = min(perBit, cost(bits))
+	}
+	if valuesOnly {
+		perBit /= 2
+	}
+	return perBit / math.Ln2
 }

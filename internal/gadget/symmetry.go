@@ -24,7 +24,7 @@ const (
 // periodic curve so shrinks to half a period, at a cost logarithmic in the periods.
 func (c *curve) mirrored() *curve {
 	folded := *c
-	for len(c.Misses) < 2 && len(folded.mirrors) < circuit.MaxMirrors {
+	for len(c.Misses) < 2 && !c.style.Flat && len(folded.mirrors) < circuit.MaxMirrors {
 		span := folded.span
 		edge := usefulMirror * span.Width()
 		axis, found := folded.axis(interval.Interval{Lo: span.Lo + edge, Hi: span.Hi - edge}, func(at float64) interval.Interval {

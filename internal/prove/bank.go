@@ -15,7 +15,8 @@ type bankProof struct {
 	program   *program.Program
 	reach     interval.Interval // of the argument
 	gradients bool
-	blur      float64 // how far noise can move a knot or a mirror
+	drift     float64   // how far noise can move t, and so a mirror
+	blurs     []float64 // how far it can move each knot
 	nodes     []nodeError
 	curves    []curveError
 }
@@ -63,7 +64,7 @@ func (g *gadgets) newBankProof(index int) (*bankProof, error) {
 
 	nodes := make([]signal, len(bank.Nodes))
 	line := func(l *circuit.Line) (total signal, own float64) {
-		total = splineSignal(l, drift, hinges)
+		total = b.splineSignal(l, drift, hinges)
 		own = total.value
 		for _, use := range l.Uses {
 			total = total.plus(use.Weight, nodes[use.Node])
@@ -104,27 +105,28 @@ func (b *bankProof) boundHinges(r *rounding, neurons *circuit.BankNeurons, steep
 			drift = drift.plus(r.hidden(neurons.Mirrors[j].Kept, reach, add(steepness, drift.gradient)))
 		}
 	}
-	loudest := 0.0
+	b.drift, ok = drift.value, mul(2, drift.value) < room
 	for i, knot := range b.Knots {
-		hinges = append(hinges, r.hidden(neurons.FirstKnot+i, span.Shift(-knot).Widen(room), add(steepness, drift.gradient)))
-		loudest = max(loudest, hinges[i].value)
-		// Hinges must switch on in order, or the bank would be on none of its pieces.
-		if i > 0 && !(add(hinges[i-1].value, hinges[i].value) < interval.AddDown(knot, -b.Knots[i-1])) {
-			return drift, nil, false
-		}
+		// The room need only cover the blur, and a smaller one keeps the noise of hinges near zero small.
+		reach := span.Shift(-knot).Scale(b.Facing(i))
+		spare := min(room, add(mul(4, drift.value), reach.Hi))
+		hinges = append(hinges, r.hidden(neurons.FirstKnot+i, reach.Widen(spare), add(steepness, drift.gradient)))
+		b.blurs = append(b.blurs, add(drift.value, hinges[i].value))
+		// Hinges must switch in order, or the bank would be on none of its pieces.
+		ordered := i == 0 || add(hinges[i-1].value, hinges[i].value) < interval.AddDown(knot, -b.Knots[i-1])
+		ok = ok && ordered && mul(2, b.blurs[i]) < spare
 	}
-	b.blur = add(drift.value, loudest)
-	return drift, hinges, mul(2, b.blur) < room
+	return drift, hinges, ok
 }
 
 // splineSignal bounds the part of a line that reads t and the hinges.
-func splineSignal(l *circuit.Line, drift noise, hinges []noise) signal {
-	slope := interval.Point(l.Slope)
-	steepest := slope.Mag()
+func (b *bankProof) splineSignal(l *circuit.Line, drift noise, hinges []noise) signal {
+	steepest := 0.0
+	for _, piece := range b.spline(l) {
+		steepest = max(steepest, piece.slope.Mag())
+	}
 	var n noise
 	for i, bend := range l.Bends {
-		slope = slope.Shift(bend)
-		steepest = max(steepest, slope.Mag())
 		n = n.plus(hinges[i].times(math.Abs(bend)))
 	}
 	n = n.plus(drift.times(steepest))

@@ -58,7 +58,7 @@ func (g *gadgets) bound(ctx context.Context) error {
 	}
 	underflow := noise{gradient: g.rounding.derivativeUnderflow()}
 	for o, s := range g.program.Outputs {
-		g.outputs = append(g.outputs, g.rounding.output(o, g.cert.Steps[s].Reach).plus(underflow))
+		g.outputs = append(g.outputs, g.rounding.output(o, g.cert.Steps[s].Reach.Shift(g.cert.Shift(o))).plus(underflow))
 	}
 	return g.explain(nil)
 }
@@ -95,7 +95,10 @@ func (g *gadgets) step(s int, banks []*bankProof) bool {
 	ok, steepness := true, 0.0
 	switch step.Kind {
 	case program.Input:
-		steepness = g.cert.Units[s]
+		if g.cert.Clamp {
+			e.own, ok = g.clamp(s)
+		}
+		steepness = add(g.cert.Units[s], e.own.gradient)
 	case program.Sum:
 		for k, arg := range step.Args {
 			steepness = add(steepness, mul(step.Coefs[k].Mag(), g.steepness[arg]))
@@ -110,7 +113,7 @@ func (g *gadgets) step(s int, banks []*bankProof) bool {
 		a, b := step.Args[0], step.Args[1]
 		lead := g.cert.Steps[a].Reach.Sub(g.cert.Steps[b].Reach)
 		e.own = g.rounding.hidden(neurons.Hinge, lead, add(g.steepness[a], g.steepness[b]))
-		g.rounding.ranges[neurons.Hinge] = lead.Widen(e.own.value)
+		g.rounding.ranges[neurons.Hinge] = g.rounding.ranges[neurons.Hinge].Widen(e.own.value)
 		steepness = add(max(g.steepness[a], g.steepness[b]), e.own.gradient)
 	}
 	if reach := g.cert.Steps[s].Reach; g.cert.Steps[s].Kept {
@@ -120,12 +123,22 @@ func (g *gadgets) step(s int, banks []*bankProof) bool {
 	return ok
 }
 
+// clamp bounds the noise of an input's two hinges, which must both stay on in the box.
+func (g *gadgets) clamp(input int) (noise, bool) {
+	side, ends, first := g.rounding.ranges[input], g.program.Box[input], g.circuit.Steps[input].Hinge
+	reach := interval.Interval{Lo: 0, Hi: ends.Width()}
+	n := g.rounding.hidden(first, reach, g.cert.Units[input])
+	n = n.plus(g.rounding.hidden(first+1, reach, add(g.cert.Units[input], n.gradient)))
+	noisy := side.Widen(n.value)
+	return n, ends.Lo < noisy.Lo && noisy.Hi < ends.Hi
+}
+
 func (g *gadgets) product(s int) (steepness float64, ok bool) {
 	e, plan := &g.steps[s], g.cert.Steps[s].Product
 	args := g.program.Steps[s].Args
 	reaches := [2]interval.Interval{g.cert.Steps[args[0]].Reach, g.cert.Steps[args[1]].Reach}
 	frames := [2]circuit.Frame{circuit.FrameOf(reaches[0]), circuit.FrameOf(reaches[1])}
-	factors, weight := plan.Weights(frames)
+	factors, weight := circuit.ProductWeights(frames)
 	e.factors = factors
 	var argSize, argSteepness float64
 	for k, arg := range args {
@@ -133,8 +146,8 @@ func (g *gadgets) product(s int) (steepness float64, ok bool) {
 		argSteepness = add(argSteepness, mul(factors[k].Mag(), g.steepness[arg]))
 		steepness = add(steepness, mul(reaches[1-k].Mag(), g.steepness[arg]))
 	}
-	for k := range plan.Squares {
-		square, ok := g.rounding.square(&plan.Squares[k], g.circuit.Steps[s].Squares[k], argSteepness)
+	for k := range plan {
+		square, ok := g.rounding.square(&plan[k], g.circuit.Steps[s].Squares[k], argSteepness)
 		if !ok || !(add(argSize, square.argument.value) < 1) {
 			return 0, false
 		}

@@ -3,7 +3,6 @@ package prove
 import (
 	"context"
 	"math"
-	"sort"
 
 	"github.com/sobolev/sobolev/internal/circuit"
 	"github.com/sobolev/sobolev/internal/interval"
@@ -55,10 +54,19 @@ func (b *bankProof) boundCurves(ctx context.Context) error {
 	return p.mirror(ctx, branch{u: b.reach, sign: 1}, 0)
 }
 
+// spline returns the part of a line in t on each piece, working outwards from the piece on which all hinges are off.
 func (b *bankProof) spline(l *circuit.Line) []affine {
-	spline := []affine{{interval.Point(l.Slope), interval.Point(l.Offset)}}
-	for i, bend := range l.Bends {
-		spline = append(spline, affine{spline[i].slope.Shift(bend), spline[i].offset.Sub(interval.Point(bend).Scale(b.Knots[i]))})
+	spline, pivot := make([]affine, len(l.Bends)+1), min(b.Pivot, len(l.Bends))
+	spline[pivot] = affine{interval.Point(l.Slope), interval.Point(l.Offset)}
+	switchOn := func(from affine, i int) affine {
+		bend := interval.Point(l.Bends[i] * b.Facing(i))
+		return affine{from.slope.Add(bend), from.offset.Sub(bend.Scale(b.Knots[i]))}
+	}
+	for i := pivot; i < len(l.Bends); i++ {
+		spline[i+1] = switchOn(spline[i], i)
+	}
+	for i := pivot - 1; i >= 0; i-- {
+		spline[i] = switchOn(spline[i+1], i)
 	}
 	return spline
 }
@@ -68,7 +76,7 @@ func (p *pieces) mirror(ctx context.Context, br branch, depth int) error {
 		return p.knots(ctx, br)
 	}
 	at := interval.Point(p.Mirrors[depth].At)
-	blurred := at.Widen(p.blur)
+	blurred := at.Widen(p.drift)
 	if u, reached := br.within(interval.Interval{Lo: math.Inf(-1), Hi: blurred.Hi}); reached {
 		if err := p.mirror(ctx, branch{u, br.sign, br.offset}, depth+1); err != nil {
 			return err
@@ -81,19 +89,15 @@ func (p *pieces) mirror(ctx context.Context, br branch, depth int) error {
 }
 
 func (p *pieces) knots(ctx context.Context, br branch) error {
-	t := br.u.Scale(br.sign).Add(br.offset).Widen(p.blur)
-	for piece := sort.SearchFloat64s(p.Knots, t.Lo); piece <= len(p.Knots); piece++ {
+	for piece := range len(p.Knots) + 1 {
 		between := interval.Entire()
 		if piece > 0 {
-			between.Lo = p.Knots[piece-1]
+			between.Lo = interval.AddDown(p.Knots[piece-1], -p.blurs[piece-1])
 		}
 		if piece < len(p.Knots) {
-			between.Hi = p.Knots[piece]
+			between.Hi = add(p.Knots[piece], p.blurs[piece])
 		}
-		if between.Lo > t.Hi {
-			break
-		}
-		u, reached := br.within(between.Widen(p.blur))
+		u, reached := br.within(between)
 		if !reached {
 			continue
 		}

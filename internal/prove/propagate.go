@@ -29,8 +29,9 @@ func (g *gadgets) propagate(ctx context.Context) (*Proof, error) {
 		gradients: make([]float64, g.program.Derivatives),
 		proof:     &Proof{Outputs: make([]Bound, len(g.program.Outputs))},
 	}
-	if g.cert.Gradients != circuit.NoGradients {
-		for o := range w.proof.Outputs {
+	for o := range w.proof.Outputs {
+		w.proof.Outputs[o].Error = interval.Point(g.cert.Shift(o))
+		if g.cert.Gradients != circuit.NoGradients {
 			w.proof.Outputs[o].Gradient = make([]float64, len(g.program.Box))
 		}
 	}
@@ -69,7 +70,8 @@ func (w *walk) box(box []interval.Interval) error {
 	}
 	for o, s := range w.program.Outputs {
 		bound, step := &w.proof.Outputs[o], &w.program.Steps[s]
-		bound.Value = max(bound.Value, add(w.values[s], w.outputs[o].value))
+		bound.Error = bound.Error.Hull(interval.Point(w.cert.Shift(o)).Widen(add(w.values[s], w.outputs[o].value)))
+		bound.Value = bound.Error.Mag()
 		if bound.Gradient == nil {
 			continue
 		}

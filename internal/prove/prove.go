@@ -27,12 +27,17 @@ type Proof struct {
 // Bound limits the error of one output.
 type Bound struct {
 	Value    float64
-	Gradient []float64 // by input; nil if the certificate asks for none
+	Error    interval.Interval // holds the network less the formula; Value is its size
+	Gradient []float64         // by input; nil if the certificate asks for none
 }
 
 // Prove checks the network against the problem's formulas on the problem's box.
 func Prove(ctx context.Context, problem *formula.Problem, network *relu.Network, cert *circuit.Certificate) (*Proof, error) {
-	p, err := program.Lower(problem, cert.Choices)
+	wider, err := cert.Widen(problem)
+	if err != nil {
+		return nil, err
+	}
+	p, err := program.Lower(wider, cert.Choices)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +48,7 @@ func Prove(ctx context.Context, problem *formula.Problem, network *relu.Network,
 	if cert.Gradients > circuit.Lipschitz || !(cert.KinkMargin >= 0) {
 		return nil, errors.New("the certificate asks for an unknown kind of bound")
 	}
-	rounding, err := newRounding(ideal, network, cert, p.Box)
+	rounding, err := newRounding(ideal, network, cert, cert.Box(problem))
 	if err != nil {
 		return nil, err
 	}

@@ -4,20 +4,31 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/sobolev/sobolev/internal/circuit"
 	"github.com/sobolev/sobolev/internal/interval"
 	"github.com/sobolev/sobolev/relu"
 )
 
-const (
-	unitRoundoff = 0x1p-53
-	// underflow covers all that a row loses to subnormal numbers, flushed or not.
-	underflow = 0x1p-990
-	// The dense chain of relu.Network.Chain adds this many roundings to a row, on terms at most this much larger.
-	chainRoundings = 4
-	chainGrowth    = 8
+// arithmetic describes a floating-point format.
+type arithmetic struct {
+	roundoff  float64
+	underflow float64 // covers all that a row loses to subnormal numbers, flushed or not
+	ceiling   float64 // sums this large, however they are carried, do not overflow
+	longest   int     // row for which the dense chain's carries stay positive
+}
+
+var (
+	double = arithmetic{roundoff: 0x1p-53, underflow: 0x1p-990, ceiling: 0x1p1016, longest: relu.MaxWeights}
+	single = arithmetic{roundoff: 0x1p-24, underflow: 0x1p-108, ceiling: 0x1p120, longest: 1 << 15}
 )
+
+// gamma bounds the relative error of n roundings in a row.
+func (a arithmetic) gamma(n int) float64 {
+	nu := float64(n) * a.roundoff // exact
+	return interval.DivUp(nu, max(interval.AddDown(1, -nu), 0))
+}
 
 // Shorthands: every bound in this package is rounded up.
 var (
@@ -40,11 +51,13 @@ func (n noise) times(factor float64) noise {
 // Forward and reverse differentiation both give the exact gradient of a network
 // whose weights are off by a factor 1 ± γ(fan-in or fan-out), so one bound covers both.
 type rounding struct {
-	ideal    *circuit.Circuit
-	network  *relu.Network
-	position []int // circuit neuron → network neuron
-	neuron   []int // the inverse
-	fanOut   []int
+	arithmetic
+	ideal     *circuit.Circuit
+	network   *relu.Network
+	position  []int // circuit neuron → network neuron
+	neuron    []int // the inverse
+	fanOut    []int
+	leastUnit float64
 	// For each circuit neuron, once it is set: its pre-activation, and the size of its gradient in units.
 	ranges    []interval.Interval
 	steepness []float64
@@ -63,10 +76,18 @@ func newRounding(ideal *circuit.Circuit, network *relu.Network, cert *circuit.Ce
 		return nil, errors.New("the network does not have the neurons that its certificate describes")
 	}
 	r := &rounding{
-		ideal: ideal, network: network, position: cert.Neurons,
+		leastUnit: 1, ideal: ideal, network: network, position: cert.Neurons,
 		neuron: make([]int, count), fanOut: make([]int, count), stored: make([]float64, count),
 		ranges: make([]interval.Interval, count), steepness: make([]float64, count),
 		outputs: make([]interval.Interval, len(ideal.Outputs)),
+	}
+	if r.arithmetic = double; cert.Single {
+		r.arithmetic = single
+	}
+	for _, values := range [][]float64{network.Weight, network.Bias} {
+		if slices.ContainsFunc(values, func(v float64) bool { return cert.Round(v) != v }) {
+			return nil, errors.New("the network has a weight that its precision cannot hold")
+		}
 	}
 	taken := make([]bool, count)
 	for neuron, position := range cert.Neurons {
@@ -80,36 +101,35 @@ func newRounding(ideal *circuit.Circuit, network *relu.Network, cert *circuit.Ce
 		r.fanOut[r.neuron[source]]++
 	}
 	for i, unit := range cert.Units {
-		if !(0x1p-500 <= unit && unit <= 0x1p500) {
+		if !(0x1p-500 <= unit && unit <= 1) {
 			return nil, fmt.Errorf("the certificate gives input %d the unit %v", i, unit)
 		}
-		r.ranges[i], r.steepness[i] = box[i], unit
+		r.ranges[i], r.steepness[i], r.leastUnit = box[i], unit, min(r.leastUnit, unit)
 	}
 	return r, nil
 }
 
-func gamma(n int) float64 {
-	nu := float64(n) * unitRoundoff // exact
-	return interval.DivUp(nu, interval.AddDown(1, -nu))
-}
-
 // hidden bounds the noise of a hidden neuron. The caller gives the size of its
-// undisturbed gradient, and must show that its pre-activation, noise included, is within reach.
+// undisturbed gradient, and must show that its pre-activation is within reach, with or without the noise.
 func (r *rounding) hidden(neuron int, reach interval.Interval, steepness float64) noise {
-	n := r.row(r.position[neuron], r.ideal.Hidden[neuron-r.ideal.Inputs])
+	n := r.row(r.position[neuron], r.ideal.Hidden[neuron-r.ideal.Inputs], max(reach.Hi, 0))
+	if reach.Lo < 0 {
+		reach.Lo = -mul(-reach.Lo, add(1, r.gamma(3))) // the rounding that the ReLU hides; see evaluation
+	}
 	r.ranges[neuron], r.steepness[neuron] = reach, add(steepness, n.gradient)
 	return n
 }
 
 // output bounds the noise of an output whose undisturbed value is within reach.
 func (r *rounding) output(output int, reach interval.Interval) noise {
-	n := r.row(len(r.position)+output, r.ideal.Outputs[output])
+	n := r.row(len(r.position)+output, r.ideal.Outputs[output], math.Inf(1))
 	r.outputs[output] = reach.Widen(n.value)
 	return n
 }
 
-// row compares a stored row with its exact form, and adds the rounding of its evaluation.
-func (r *rounding) row(position int, ideal circuit.Form) noise {
+// row compares a stored row with its exact form, and adds the rounding of its
+// evaluation. The row's value, after any ReLU, is at most top.
+func (r *rounding) row(position int, ideal circuit.Form, top float64) noise {
 	sources, weights, bias := r.network.Row(position)
 	for k, source := range sources {
 		if r.stored[r.neuron[source]] != 0 {
@@ -117,16 +137,23 @@ func (r *rounding) row(position int, ideal circuit.Form) noise {
 		}
 		r.stored[r.neuron[source]] = weights[k]
 	}
-	size := math.Abs(bias)
-	n := noise{add(ideal.Offset.Shift(-bias).Mag(), underflow), underflow}
+	n := noise{add(ideal.Offset.Shift(-bias).Mag(), r.underflow), r.underflow}
+	var sizes rowSizes
+	steepest := 0.0
 	for _, term := range ideal.Terms {
 		weight := r.stored[term.Neuron]
 		r.stored[term.Neuron] = 0
 		largest, steepness := r.largest(term.Neuron), r.steepness[term.Neuron]
-		size = add(size, mul(math.Abs(weight), largest))
-		misfit := term.Weight.Shift(-weight).Mag()
-		slip := mul(math.Abs(weight), gamma(max(len(sources), r.fanOut[term.Neuron])))
-		n = n.plus(noise{mul(misfit, largest), mul(add(misfit, slip), steepness)})
+		if term.Neuron < r.ideal.Inputs && r.ranges[term.Neuron].Lo <= 0 {
+			sizes.shifted = add(sizes.shifted, mul(math.Abs(weight), largest))
+		} else {
+			sizes.plain = add(sizes.plain, mul(math.Abs(weight), largest))
+		}
+		steepest = add(steepest, mul(math.Abs(weight), steepness))
+		// A source that is subnormal may be read as zero, and a weight likewise.
+		misfit := add(term.Weight.Shift(-weight).Mag(), flushed(weight, r.underflow))
+		slip := mul(math.Abs(weight), r.gamma(max(len(sources), r.fanOut[term.Neuron])))
+		n = n.plus(noise{mul(misfit, largest), mul(add(misfit, slip), steepness)}).plus(noise{r.underflow, r.underflow}.times(math.Abs(weight)))
 	}
 	for _, source := range sources {
 		if r.stored[r.neuron[source]] != 0 {
@@ -134,11 +161,39 @@ func (r *rounding) row(position int, ideal circuit.Form) noise {
 			r.reject(position)
 		}
 	}
-	n.value = add(n.value, mul(gamma(len(sources)+chainRoundings), mul(chainGrowth, size)))
-	if math.IsInf(mul(n.gradient, 4/unitRoundoff), 1) {
-		n.gradient = math.Inf(1) // a term of the gradient may overflow
+	sizes.bias = math.Abs(bias)
+	n.value = add(n.value, r.evaluation(len(sources), sizes, add(top, n.value)))
+	if !(add(add(sizes.plain, sizes.shifted), sizes.bias) < r.ceiling) || len(sources) > r.longest {
+		n.value = math.Inf(1)
+	}
+	if !(steepest < interval.MulDown(r.ceiling, r.leastUnit)) {
+		n.gradient = math.Inf(1)
 	}
 	return n
+}
+
+func flushed(weight, underflow float64) float64 {
+	if math.Abs(weight) < underflow {
+		return math.Abs(weight)
+	}
+	return 0
+}
+
+// rowSizes sums the sizes of a row's terms. The dense chain shifts inputs that are not positive.
+type rowSizes struct{ plain, shifted, bias float64 }
+
+// evaluation bounds the rounding of a row of so many terms, as it is stored or as
+// relu.Chain lays it out: these are the bounds of that type's contract.
+func (r *rounding) evaluation(terms int, s rowSizes, top float64) float64 {
+	switch {
+	case terms > 1:
+		return mul(r.gamma(terms+4), add(mul(3.1, add(s.plain, s.bias)), mul(8, s.shifted)))
+	case s.shifted > 0:
+		return mul(r.gamma(2), mul(5, add(s.shifted, s.bias)))
+	}
+	// The sign of w·v + b is in doubt only where |w·v| is near |b|, and far below zero
+	// the ReLU hides all error. So only |w·v| ≤ top + |b| counts, however large v may be.
+	return mul(r.gamma(3), add(min(s.plain, add(top, s.bias)), s.bias))
 }
 
 func (r *rounding) reject(position int) {
@@ -161,7 +216,7 @@ func (r *rounding) largest(neuron int) float64 {
 func (r *rounding) derivativeUnderflow() float64 {
 	total := 0.0
 	for _, steepness := range r.steepness {
-		total = add(total, mul(underflow, steepness))
+		total = add(total, mul(r.underflow, steepness))
 	}
 	return total
 }
@@ -176,7 +231,7 @@ func (r *rounding) adjointsFinite(bound float64) bool {
 			gentlest = min(gentlest, steepness)
 		}
 	}
-	return mul(bound, 0x1p-900) < gentlest
+	return interval.DivUp(bound, interval.MulDown(r.roundoff, r.ceiling)) < gentlest
 }
 
 func (r *rounding) networkRanges() []relu.Range {

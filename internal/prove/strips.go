@@ -52,7 +52,7 @@ func valueStrips(middle, across series.Series) (result strips) {
 		curvature = add(curvature, mul(float64(k*(k-1)), math.Abs(coefs[k])))
 	}
 	const width = 2.0 / stripCount
-	slack = add(add(slack, mul(curvature, width*width/8)), add(mul(gamma(2*cut), size), underflow))
+	slack = add(add(slack, mul(curvature, width*width/8)), add(mul(double.gamma(2*cut), size), double.underflow))
 	if cut == 0 || math.IsInf(add(slack, mul(2, size)), 1) {
 		for strip := range result {
 			result[strip] = across[0]

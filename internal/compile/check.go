@@ -1,0 +1,62 @@
+package compile
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/sobolev/sobolev/internal/circuit"
+	"github.com/sobolev/sobolev/internal/formula"
+	"github.com/sobolev/sobolev/internal/interval"
+	"github.com/sobolev/sobolev/internal/norm"
+	"github.com/sobolev/sobolev/internal/prove"
+	"github.com/sobolev/sobolev/relu"
+)
+
+// Claim is what the prover has established of a network.
+type Claim struct {
+	Setting circuit.Setting
+	// Ranges holds the box for the inputs, and the range of each other neuron's pre-activation.
+	Ranges                  []relu.Range
+	Outputs                 []OutputBound
+	KinkMargin, ClampMargin float64
+}
+
+// OutputBound limits one output's error.
+type OutputBound struct {
+	Norm, Value float64
+	Gradient    []float64         // by input; nil where none is proved
+	Error       interval.Interval // holds the network less the formula
+}
+
+// Check proves a network's bounds from its weights and the certificate that Compile gave it.
+func Check(ctx context.Context, problem *formula.Problem, network *relu.Network, certificate []byte, n norm.Norm) (*Claim, error) {
+	var cert circuit.Certificate
+	if err := json.Unmarshal(certificate, &cert); err != nil {
+		return nil, fmt.Errorf("the certificate cannot be read: %w", err)
+	}
+	// Against either branch, a kink that has moved is not counted, and a fractional norm would feel it.
+	if n.S > 1 || (n.S == 1 && cert.Gradients == circuit.NoGradients) || (n.Fractional() && cert.Gradients != circuit.Lipschitz) {
+		return nil, fmt.Errorf("the certificate gives no bound in %v", n)
+	}
+	if err := problem.CheckDomain(ctx); err != nil {
+		return nil, err
+	}
+	proof, err := prove.Prove(ctx, problem, network, &cert)
+	if err != nil {
+		return nil, err
+	}
+	return claimOf(proof, cert.Setting, problem, n), nil
+}
+
+func claimOf(proof *prove.Proof, setting circuit.Setting, problem *formula.Problem, n norm.Norm) *Claim {
+	claim := &Claim{Setting: setting, Ranges: proof.Ranges, KinkMargin: proof.KinkMargin}
+	box := setting.Box(problem)
+	for _, side := range box {
+		claim.ClampMargin = max(claim.ClampMargin, 1.1*setting.ClampMargin(side)) // and the rounding of the clamp's ends
+	}
+	for _, bound := range proof.Outputs {
+		claim.Outputs = append(claim.Outputs, OutputBound{Norm: n.Bound(box, bound.Value, bound.Gradient), Value: bound.Value, Gradient: bound.Gradient, Error: bound.Error})
+	}
+	return claim
+}

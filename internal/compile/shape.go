@@ -1,0 +1,117 @@
+package compile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sort"
+
+	"github.com/sobolev/sobolev/internal/circuit"
+	"github.com/sobolev/sobolev/internal/gadget"
+	"github.com/sobolev/sobolev/internal/program"
+)
+
+// shaped is a design that can be taken up again.
+type shaped struct {
+	style   gadget.Style
+	cert    *circuit.Certificate
+	circuit *circuit.Circuit
+	size    circuit.Size
+}
+
+// shape designs the network within the limit on its layers, or in the fewest layers.
+func (p *planner) shape(ctx context.Context) error {
+	free := gadget.Style{Setting: p.style.Setting, Relus: p.style.Relus, Nesting: gadget.AnyNesting}
+	if p.style != free {
+		p.restyle(free)
+	}
+	least, limit := leastLayers(p.program, p.style.Clamp), p.options.MaxLayers
+	if limit > 0 && limit < least {
+		return fmt.Errorf("--max-layers %d is too few: the formula's nested operations need at least %d layers, the output layer included", limit, least)
+	}
+	if err := p.design(ctx); err != nil {
+		return err
+	}
+	if p.options.Minimize != Layers && (limit == 0 || p.size.Layers <= limit) {
+		return nil
+	}
+	search := shapeSearch{planner: p, deepest: new(p.shaped), tried: map[gadget.Style]*shaped{}}
+	best := search.within(ctx, limit)
+	if best == nil || p.options.Minimize == Layers {
+		// Depth is first bought with weights, up to their limit, and so the least may be out of reach.
+		fewest := least + sort.Search(search.deepest.size.Layers-least, func(extra int) bool { return search.within(ctx, least+extra) != nil })
+		if best = search.within(ctx, fewest); limit > 0 && fewest > limit {
+			return cmp.Or(ctx.Err(), fmt.Errorf("--max-layers %d is too few for this tolerance: within the limits on weights and rounding, the least is %d", limit, fewest))
+		}
+	}
+	if best == nil {
+		return cmp.Or(ctx.Err(), errors.New("no network of few layers was found"))
+	}
+	p.shaped = *best
+	return ctx.Err()
+}
+
+func (d *shaped) cost() int { return d.style.Cost(d.size.Weights, d.size.Relus) }
+
+// leastLayers gives one hidden layer to each nonlinear step on the longest path.
+func leastLayers(p *program.Program, clamp bool) (layers int) {
+	depths := make([]int, len(p.Steps))
+	for s, step := range p.Steps {
+		for _, arg := range step.Args {
+			depths[s] = max(depths[s], depths[arg])
+		}
+		switch {
+		case step.Kind == program.Input && clamp:
+			depths[s] = 2
+		case step.Kind != program.Input && step.Kind != program.Sum:
+			depths[s]++
+		}
+		layers = max(layers, depths[s]+1)
+	}
+	return layers
+}
+
+type shapeSearch struct {
+	*planner
+	deepest *shaped
+	tried   map[gadget.Style]*shaped // nil for a style that has no design
+}
+
+// within returns the cheapest design found of at most so many layers, or nil. For each kind
+// of bank it gives squares as many layers as the limit leaves them.
+func (s *shapeSearch) within(ctx context.Context, limit int) (best *shaped) {
+	if s.deepest.size.Layers <= limit {
+		return s.deepest
+	}
+	for _, kind := range []gadget.Style{{Nesting: gadget.AnyNesting}, {Nesting: 2}, {Nesting: 1}, {Nesting: 1, Flat: true}, {Flat: true}} {
+		if kind.Flat && best != nil && limit > 4*leastLayers(s.program, s.style.Clamp) {
+			break // flat styles pay only where almost no layer is to spare
+		}
+		kind.Setting, kind.Relus = s.style.Setting, s.style.Relus
+		// A style with no design counts as shallow enough: its squares would be too wide.
+		kind.SquareLayers = sort.Search(min(limit-1, 3*s.style.MaxBits()/2), func(fewer int) bool {
+			kind.SquareLayers = fewer + 1
+			design := s.try(ctx, kind)
+			return design != nil && design.size.Layers > limit
+		})
+		if kind.SquareLayers == 0 {
+			continue
+		}
+		if design := s.try(ctx, kind); design != nil && design.size.Layers <= limit && (best == nil || design.cost() < best.cost()) {
+			best = design
+		}
+	}
+	return best
+}
+
+func (s *shapeSearch) try(ctx context.Context, style gadget.Style) *shaped {
+	design, known := s.tried[style]
+	if !known {
+		if s.restyle(style); s.design(ctx) == nil {
+			design = new(s.shaped)
+		}
+		s.tried[style] = design
+	}
+	return design
+}
