@@ -62,7 +62,8 @@ func (s statement) isRange() bool {
 	if s.at(0).kind != nameToken || s.at(1).kind != '=' {
 		return s.at(0).kind == nameToken && s.isMembership()
 	}
-	return s.at(2).kind == '[' || slices.ContainsFunc(s.tokens, func(t token) bool { return t.kind == ':' })
+	has := func(k kind) bool { return slices.ContainsFunc(s.tokens, func(t token) bool { return t.kind == k }) }
+	return has(':') || s.at(2).kind == '[' && has(',')
 }
 
 func (s statement) isFileRange() bool { return s.text.isFile && s.isRange() }
@@ -77,7 +78,7 @@ func (s statement) definedName() (int, bool) {
 	if s.marksOutput() {
 		i = 1
 	}
-	return i, s.at(i).kind == nameToken && s.at(i+1).kind == '=' && !s.isFileRange()
+	return i, s.at(i).kind == nameToken && s.at(i+1).kind == '=' && !s.isRange()
 }
 
 func (r *reader) declare(t token) *definition {
@@ -172,7 +173,7 @@ func (r *reader) readLine() {
 	switch {
 	case r.isFileRange():
 		r.readRange()
-	case r.isRange() && r.at(2).kind != '[':
+	case r.isRange():
 		r.fail(r.at(0), "this is a range, not a formula; pass it with --var")
 	case isNamed:
 		d := r.scope[r.spelling(r.at(i))]
