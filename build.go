@@ -106,18 +106,21 @@ func describe(problem *formula.Problem, options compile.Options, result *compile
 		source.FileName = filepath.Base(source.FileName) // the folder means nothing to whoever gets the file
 	}
 	d := model.Description{
-		Status:     model.Proved,
-		Method:     "auto",
-		Precision:  model.Float64,
-		Target:     &model.Target{Kind: model.FormulaTarget, Formula: &source},
-		Options:    model.Options{Norm: options.Norm.String(), Eps: options.Eps, GradEps: options.GradEps, Relative: options.Relative},
-		KinkMargin: result.KinkMargin,
+		Status:      model.Proved,
+		Method:      "auto",
+		Precision:   model.Float64,
+		Target:      &model.Target{Kind: model.FormulaTarget, Formula: &source},
+		Options:     model.Options{Norm: options.Norm.String(), Eps: options.Eps, GradEps: options.GradEps, Relative: options.Relative},
+		KinkMargin:  result.KinkMargin,
+		ClampMargin: result.ClampMargin,
 	}
 	for _, input := range problem.Inputs {
 		d.Inputs, d.Box = append(d.Inputs, input.Name), append(d.Box, [2]float64{input.Lo, input.Hi})
 	}
 	for i, output := range problem.Outputs {
-		d.Outputs, d.Bounds = append(d.Outputs, output.Name), append(d.Bounds, model.Bound(result.Outputs[i]))
+		bound := result.Outputs[i]
+		d.Outputs = append(d.Outputs, output.Name)
+		d.Bounds = append(d.Bounds, model.Bound{Norm: bound.Norm, Value: bound.Value, Gradient: bound.Gradient})
 	}
 	return d
 }
