@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -8,6 +9,14 @@ import (
 	"github.com/sobolev/sobolev/internal/gadget"
 	"github.com/sobolev/sobolev/internal/program"
 )
+
+// ErrNoNetwork matches the refusals of requests that no network can meet: an unbounded
+// slope, a kink along a curve, or too few layers.
+var ErrNoNetwork = errors.New("no network can meet the request")
+
+type impossible struct{ error }
+
+func (e impossible) Unwrap() []error { return []error{e.error, ErrNoNetwork} }
 
 func (p *planner) describe(s int) string { return p.program.Graph.Describe(p.program.Steps[s].Node) }
 
@@ -47,13 +56,13 @@ func (p *planner) unboundedRefusal(at *site, s int) error {
 	case p.program.Steps[s].Kind == program.Max:
 		return p.kinkRefusal(s, "near "+p.middleOf(at))
 	}
-	return p.refuse(s, fmt.Sprintf("the slope of %s is unbounded, or cannot be bounded, near %s: keep the box away from there, or bound values only with --norm Linf or any Lp",
-		p.describe(s), p.middleOf(at)))
+	return impossible{p.refuse(s, fmt.Sprintf("the slope of %s is unbounded, or cannot be bounded, near %s: keep the box away from there, or bound values only with --norm Linf or any Lp",
+		p.describe(s), p.middleOf(at)))}
 }
 
 func (p *planner) kinkRefusal(s int, where string) error {
-	return p.refuse(s, fmt.Sprintf("%s switches %s along a curve that a network can only approximate, so its kink would move and the gradient there would be wrong: "+
-		"use --norm Linf, any Lp, or Ws,p with s < 1", p.describe(s), where))
+	return impossible{p.refuse(s, fmt.Sprintf("%s switches %s along a curve that a network can only approximate, so its kink would move and the gradient there would be wrong: "+
+		"use --norm Linf, any Lp, or Ws,p with s < 1", p.describe(s), where))}
 }
 
 // belowRounding marks a refusal that a wider tolerance would lift.

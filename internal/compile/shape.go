@@ -28,7 +28,7 @@ func (p *planner) shape(ctx context.Context) error {
 	}
 	least, limit := leastLayers(p.program, p.style.Clamp), p.options.MaxLayers
 	if limit > 0 && limit < least {
-		return fmt.Errorf("--max-layers %d is too few: the formula's nested operations need at least %d layers, the output layer included", limit, least)
+		return impossible{fmt.Errorf("--max-layers %d is too few: the formula's nested operations need at least %d layers, the output layer included", limit, least)}
 	}
 	if err := p.design(ctx); err != nil {
 		return err
