@@ -53,12 +53,24 @@ func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // firstOutside returns the index of the first value of x that is not allowed, or len(x).
 func (m *Model) firstOutside(x []float64) int {
-	stride := len(m.allowed)
 	for input, r := range m.allowed { // column by column, so that the range stays in registers
-		for i := input; i < len(x); i += stride {
-			if v := x[i]; !(v >= r.Lo && r.Hi >= v) {
-				x = x[:i]
-			}
+		x = x[:firstOutsideRange(x, uint(input), uint(len(m.allowed)), r)]
+	}
+	return len(x)
+}
+
+// firstOutsideRange looks at x[i], x[i+stride] and so on. This loop is a fair
+// share of a small network's cost, hence the unrolling.
+func firstOutsideRange(x []float64, i, stride uint, r relu.Range) int {
+	within := func(v float64) bool { return v >= r.Lo && r.Hi >= v }
+	for end := uint(len(x)); i+3*stride < end; i += 4 * stride {
+		if !within(x[i]) || !within(x[i+stride]) || !within(x[i+2*stride]) || !within(x[i+3*stride]) {
+			break
+		}
+	}
+	for ; i < uint(len(x)); i += stride {
+		if !within(x[i]) {
+			return int(i)
 		}
 	}
 	return len(x)

@@ -57,7 +57,7 @@ func (m *Model) StreamToFile(ctx context.Context, path string, points io.Reader,
 	defer file.Discard()
 	out := table.Output{Format: format, Writer: file}
 	if file.Staged() {
-		out.At = file
+		out.At, out.Reserve = file, file.Reserve
 	}
 	count, err := m.stream(ctx, out, points, options)
 	if err != nil {

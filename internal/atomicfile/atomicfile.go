@@ -27,6 +27,9 @@ type File struct {
 // Create starts the file at path. Writes fail once ctx is done.
 // The caller must call Discard in the end, even after Commit.
 func Create(ctx context.Context, path string) (*File, error) {
+	if path == "" {
+		return nil, errors.New("the name of the output file is empty")
+	}
 	f := &File{ctx: ctx, path: path}
 	old, err := os.Stat(path)
 	switch {

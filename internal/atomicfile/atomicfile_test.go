@@ -128,7 +128,7 @@ func TestPipesAreNotReplaced(t *testing.T) {
 func TestCheck(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(t, Check(t.Context(), "fine"))
-	for path, want := range map[string]string{"missing/a": "cannot write missing/a: no such file", ".": "is a directory"} {
+	for path, want := range map[string]string{"missing/a": "cannot write missing/a: no such file", ".": "is a directory", "": "is empty"} {
 		if err := Check(t.Context(), path); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Check(%q) = %v, want %q", path, err, want)
 		}

@@ -53,6 +53,7 @@ func (r *Reader) openArray(stream io.Reader, file *io.SectionReader, want Select
 	case s.header.Fortran:
 		return r.spoolArray(s)
 	}
+	r.rowsUnchecked = true
 	return nil
 }
 

@@ -103,7 +103,7 @@ func notNumber(cell []byte) error {
 		return errors.New("the cell is empty; fill it in or delete the row")
 	}
 	advice := "correct it, or start the line with # to skip it"
-	if strings.Trim(string(cell), "0123456789+-.,'’ \u00a0\u202f") == "" && bytes.ContainsAny(cell, "0123456789") {
+	if strings.Trim(string(cell), "0123456789+-.,'’ \u00a0\u202f") == "" && isNumber(cell[len(cell)-1:]) {
 		advice = "write numbers without thousands separators, and use one column separator throughout"
 	}
 	return fmt.Errorf("%s is not a number; %s", excerpt(cell), advice)

@@ -45,7 +45,7 @@ func (s Selection) byPosition(width int) ([]int, error) {
 		if width > len(s.Names) {
 			advice = "; choose among them by number, with --columns"
 		}
-		return nil, fmt.Errorf("there is no header and a row has %s, where %s needed (%s)%s",
+		return nil, fmt.Errorf("a row has %s without names, where %s needed (%s)%s",
 			count(width, "column"), isOrAre(len(s.Names)), list(s.Names), advice)
 	}
 	columns := s.numbers()

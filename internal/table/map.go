@@ -28,6 +28,9 @@ func (r *Reader) Map(ctx context.Context, out Output, job Job) (int64, error) {
 	if out.Format == NPY && out.At == nil && r.rows < 0 {
 		return r.mapThroughSpool(ctx, out.Writer, job)
 	}
+	if r.rowsUnchecked {
+		out.Reserve = nil // a damaged header must not fill the disk
+	}
 	p := &pipeline{Reader: r, job: job, sink: newSink(out, job.Columns, r.rows)}
 	p.ordered = out.Format != NPY || out.At == nil || r.rows < 0
 	// A power of two fills every lane of a vectorised job.
@@ -58,7 +61,7 @@ func (r *Reader) mapThroughSpool(ctx context.Context, w io.Writer, job Job) (int
 		return 0, err
 	}
 	defer file.discard()
-	rows, err := r.Map(ctx, Output{NPY, file, file}, job)
+	rows, err := r.Map(ctx, Output{Format: NPY, At: file}, job)
 	if err == nil {
 		_, err = io.Copy(w, file)
 	}

@@ -42,7 +42,7 @@ func TestRowsKeepTheirOrderOnEveryPath(t *testing.T) {
 		}
 		for kind, src := range sources(t, content) {
 			out := tempFile(t, "")
-			err := convert(t.Context(), src, xy, Output{NPY, out, out})
+			err := convert(t.Context(), src, xy, Output{Format: NPY, At: out})
 			if got, _ := io.ReadAll(out); err != nil || string(got) != file {
 				t.Errorf("%s to a file: wrong bytes, or %v", kind, err)
 			}
@@ -55,7 +55,7 @@ func TestTheFirstErrorIsReported(t *testing.T) {
 	for _, content := range []string{text, file} {
 		expectError(t, content, xy, "row 20001, column 2")
 		out := tempFile(t, "")
-		if err := convert(t.Context(), tempFile(t, content), xy, Output{NPY, out, out}); err == nil || !strings.Contains(err.Error(), "row 20001,") {
+		if err := convert(t.Context(), tempFile(t, content), xy, Output{Format: NPY, At: out}); err == nil || !strings.Contains(err.Error(), "row 20001,") {
 			t.Errorf("got %v", err)
 		}
 	}

@@ -33,7 +33,7 @@ func findLayout(records *recordReader, want Selection) (layout, error) {
 	p := preamble{want: want}
 	for at := (title{line: records.line}); len(p.titles) <= maxTitles; {
 		record, err := records.peek(at.offset, separators)
-		if bytes.IndexByte(records.pending()[at.offset:][:min(100, len(records.pending())-at.offset)], 0) >= 0 {
+		if at.offset == 0 && isBinary(records.pending()) {
 			return layout{}, errors.New("this is not a text table or a .npy array; save it as CSV in UTF-8")
 		}
 		if errors.Is(err, io.EOF) {
@@ -53,10 +53,16 @@ func findLayout(records *recordReader, want Selection) (layout, error) {
 	return p.withoutRows()
 }
 
+// isBinary reports whether the first line has a zero byte, as a workbook's has.
+func isBinary(start []byte) bool {
+	line, _, _ := bytes.Cut(start, []byte{'\n'})
+	return bytes.IndexByte(line, 0) >= 0
+}
+
 // read takes in the next record, and returns the layout once that is the first row.
 func (p *preamble) read(at title) (found *layout, err error) {
-	switch {
-	case len(bytes.Trim(at.text, separators+" ")) == 0:
+	switch bare := bytes.Trim(at.text, separators+" "); {
+	case len(bare) == 0 || string(bare) == "sep=": // a hint for Excel
 		return nil, nil
 	case isComment(at.text):
 		p.readComment(at)
@@ -143,7 +149,7 @@ func (p *preamble) finishWithoutHeader(l *layout) error {
 func isProse(text []byte, l *layout) bool {
 	first, _ := utf8.DecodeRune(bytes.TrimLeft(text, ` "%/`))
 	cells, words := filled(split(nil, text, l.separator)), len(bytes.Fields(text))
-	return unicode.IsLetter(first) && words > 1 && words != l.width && cells != l.width && (cells == 1 || l.separator == blanks)
+	return unicode.IsLetter(first) && words > 1 && cells != l.width && (cells == 1 || l.separator == blanks)
 }
 
 // withoutRows settles a text in which no good row was found.

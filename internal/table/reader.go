@@ -24,12 +24,13 @@ type Selection struct {
 
 // Reader is an open table.
 type Reader struct {
-	name   string
-	source source
-	layout layout
-	rows   int64  // or -1, if only the end of the table tells
-	stop   func() // ends a wait for input
-	spool  *spool // or nil
+	name          string
+	source        source
+	layout        layout
+	rows          int64  // or -1, if only the end of the table tells
+	rowsUnchecked bool   // rows is only what a stream's header says
+	stop          func() // ends a wait for input
+	spool         *spool // or nil
 }
 
 // source delivers the selected columns in blocks.

@@ -41,6 +41,8 @@ type Output struct {
 	Format Format
 	Writer io.Writer
 	At     io.WriterAt // optional: the same new, empty file, which lets .npy be written in parallel
+	// Reserve, if set, is told the size of that file where it is known from the start.
+	Reserve func(size int64)
 }
 
 // sink writes the blocks of a table.
@@ -56,6 +58,9 @@ type sink interface {
 func newSink(out Output, columns []string, rows int64) sink {
 	switch out.Format {
 	case NPY:
+		if out.Reserve != nil && rows > 0 {
+			out.Reserve(npy.HeaderSize + rows*int64(8*len(columns)))
+		}
 		if out.At != nil {
 			return &arrayFile{file: out.At, width: len(columns)}
 		}
