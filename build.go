@@ -14,7 +14,6 @@ import (
 	"github.com/sobolev/sobolev/internal/compile"
 	"github.com/sobolev/sobolev/internal/formula"
 	"github.com/sobolev/sobolev/internal/model"
-	"github.com/sobolev/sobolev/internal/norm"
 )
 
 // Problem is a function on a box, as text.
@@ -47,29 +46,14 @@ func ReadProblem(path string) (Problem, error) {
 	return Problem{File: string(text), FileName: path}, nil
 }
 
-// Options say how close the network must be. Only Eps is required.
-type Options struct {
-	// Eps is the tolerance in the norm: one number, or one for each output.
-	Eps []float64
-	// GradEps, if given, is a separate tolerance for the derivatives, in the same form.
-	GradEps []float64
-	// Relative makes tolerances fractions of each output's range and of each derivative's largest size.
-	Relative bool
-	// Norm is "Linf", "L2", "H1", or any "Lp" or "Ws,p" with s ≤ 1. The default,
-	// "W1,inf", is the larger of the value error and the derivative errors.
-	Norm string
-	// Progress, if set, is told of each stage as it begins.
-	Progress func(stage string)
-}
-
 // Build compiles a problem into a network whose error is proved to be within the
 // tolerance at every point of the box. What it cannot prove it refuses, with the cause.
 func Build(ctx context.Context, problem Problem, options Options) (*Model, error) {
-	settings, err := options.forCompiler()
+	parsed, err := formula.Parse(formula.Source(problem))
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := formula.Parse(formula.Source(problem))
+	settings, err := options.forCompiler(parsed)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +62,7 @@ func Build(ctx context.Context, problem Problem, options Options) (*Model, error
 		return nil, err
 	}
 	data := &model.Model{
-		Description: describe(parsed, settings, result),
+		Description: describe(parsed, options.recorded(settings), result),
 		Network:     result.Network,
 		Ranges:      result.Ranges,
 		Certificate: &model.Certificate{Kind: "circuit", Version: 1, Data: result.Certificate},
@@ -90,17 +74,7 @@ func Build(ctx context.Context, problem Problem, options Options) (*Model, error
 	return newModel(data), nil
 }
 
-func (o Options) forCompiler() (settings compile.Options, err error) {
-	settings = compile.Options{
-		Eps: slices.Clone(o.Eps), GradEps: slices.Clone(o.GradEps), Relative: o.Relative, Norm: norm.Default(), Progress: o.Progress,
-	}
-	if o.Norm != "" {
-		settings.Norm, err = norm.Parse(o.Norm)
-	}
-	return settings, err
-}
-
-func describe(problem *formula.Problem, options compile.Options, result *compile.Result) model.Description {
+func describe(problem *formula.Problem, options model.Options, result *compile.Result) model.Description {
 	source := model.Formula(Problem(problem.Source).clone())
 	if source.FileName != "" {
 		source.FileName = filepath.Base(source.FileName) // the folder means nothing to whoever gets the file
@@ -110,12 +84,15 @@ func describe(problem *formula.Problem, options compile.Options, result *compile
 		Method:      "auto",
 		Precision:   model.Float64,
 		Target:      &model.Target{Kind: model.FormulaTarget, Formula: &source},
-		Options:     model.Options{Norm: options.Norm.String(), Eps: options.Eps, GradEps: options.GradEps, Relative: options.Relative},
+		Options:     options,
 		KinkMargin:  result.KinkMargin,
 		ClampMargin: result.ClampMargin,
 	}
-	for _, input := range problem.Inputs {
-		d.Inputs, d.Box = append(d.Inputs, input.Name), append(d.Box, [2]float64{input.Lo, input.Hi})
+	if result.Setting.Single {
+		d.Precision = model.Float32
+	}
+	for i, input := range problem.Inputs {
+		d.Inputs, d.Box = append(d.Inputs, input.Name), append(d.Box, [2]float64{result.Ranges[i].Lo, result.Ranges[i].Hi})
 	}
 	for i, output := range problem.Outputs {
 		bound := result.Outputs[i]

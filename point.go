@@ -11,8 +11,10 @@ import (
 
 // ParsePoint reads a point such as "x=0.5,y=pi/4", with names in any order, or
 // "0.5,pi/4", in the order of the inputs. Each value is a constant formula.
-func (m *Model) ParsePoint(text string) ([]float64, error) {
-	names, parts := m.data.Inputs, splitOutsideParentheses(text)
+func (m *Model) ParsePoint(text string) ([]float64, error) { return parsePoint(m.data.Inputs, text) }
+
+func parsePoint(names []string, text string) ([]float64, error) {
+	parts := splitOutsideParentheses(text)
 	example := strings.Join(names[:min(3, len(names))], "=…,") + "=…"
 	named := strings.Contains(text, "=")
 	if !named && len(parts) != len(names) {

@@ -41,6 +41,7 @@ is within the tolerance everywhere in the box. "name = formula" names an output.
 	flags.Var(numbers{&c.options.GradEps}, "grad-eps", "a separate tolerance for the derivatives")
 	flags.BoolVar(&c.options.Relative, "relative", false, "tolerances are fractions of each output's range and each derivative's largest size")
 	flags.StringVar(&c.options.Norm, "norm", "W1,inf", "the `norm` of the error: Linf, L2, H1, or any Lp or Ws,p with s ≤ 1")
+	addShape(cmd, &c.options)
 	addOutputs(cmd, &c.outputs)
 	cmd.SetFlagErrorFunc(hintAtMinus)
 	return cmd

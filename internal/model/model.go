@@ -73,6 +73,12 @@ type Options struct {
 	Eps      []float64 `json:"eps,omitempty"`
 	GradEps  []float64 `json:"grad_eps,omitempty"`
 	Relative bool      `json:"relative,omitempty"`
+
+	Minimize  string    `json:"minimize,omitempty"`
+	MaxLayers int       `json:"max_layers,omitempty"`
+	Side      string    `json:"side,omitempty"` // "over" or "under": part of what is proved
+	ExactAt   []float64 `json:"exact_at,omitempty"`
+	Clamp     bool      `json:"clamp,omitempty"`
 }
 
 // Bound limits the error of one output.
