@@ -48,7 +48,7 @@ func (p *party) heights(t []float64) []summit {
 	return summits
 }
 
-// scout takes the best of some seeds and of a number of points, some of which are pushed onto faces.
+// scout takes the best of some seeds and of a number of points, some of which are pushed onto faces or towards them.
 func (p *party) scout(l lattice, points int, seeds [][]float64) {
 	const size = 256
 	p.members = topOf(p.heights(slices.Concat(seeds...)), partySize/4, heightOf)
@@ -58,6 +58,9 @@ func (p *party) scout(l lattice, points int, seeds [][]float64) {
 		l.fill(from, t)
 		for i := range t[:len(t)/4] {
 			t[i] = min(max(1.5*t[i]-0.25, 0), 1)
+		}
+		for i := len(t) / 4; i < len(t)/2; i++ {
+			t[i] = t[i] * t[i] * (3 - 2*t[i])
 		}
 		for _, s := range p.heights(t) {
 			if len(best) < partySize || s.height > best[partySize-1].height {
@@ -129,7 +132,7 @@ func (f *field) roughPeak(objective batch, dimension int, seeds [][]float64, cli
 	if !climb {
 		seeds = nil
 	}
-	p.scout(newLattice(dimension, 0), min(2048, f.budget()/64), seeds)
+	p.scout(newLattice(dimension), min(2048, f.budget()/64), seeds)
 	if climb {
 		p.pass(min(64, f.budget()/(64*partySize*proposals)))
 		return p.confirmed().height
@@ -137,16 +140,39 @@ func (f *field) roughPeak(objective batch, dimension int, seeds [][]float64, cli
 	return p.best().height
 }
 
-// search sends out independent parties. The maximum is at least what the best of them found,
+// An expedition sends out independent parties. The maximum is at least what the best of them found,
 // and how far they disagree, or were still climbing, shows how much more it may be.
-func (m *measurement) search(objective batch, dimension int, seeds [][]float64, budget int) (best summit, doubt float64) {
-	const parties, passes = 8, 6
-	found, gains := slices.Repeat([]summit{{at: make([]float64, dimension)}}, parties), make([]float64, parties)
-	base, share := newLattice(dimension, 0), budget/parties/2
-	rounds := max(min(share/(passes*partySize*proposals), 100+100*dimension), 8)
-	m.inChunks(parties, 1, func(i, _ int) {
-		p := &party{measurement: m, objective: objective, dimension: dimension, rng: seeded(i)}
-		p.scout(base.shifted(i), min(share, 1<<17), seeds)
+type expedition struct {
+	*measurement
+	objective batch
+	dimension int
+	seeds     [][]float64
+}
+
+const parties = 8
+
+// search makes a short expedition, which settles smooth objectives, and if need be a long one.
+func (e expedition) search(budget int) (best summit, doubt float64) {
+	const passes, round = 6, partySize * proposals
+	share := budget / parties
+	rounds := max(min(share/(4*passes*round), 100+100*e.dimension), 8)
+	best, doubt = e.run(0, min(share/4, 1<<17), passes, rounds)
+	if doubt <= e.Tolerance*best.height {
+		return best, doubt
+	}
+	again, doubt := e.run(parties, share/2, 2, max(share/(4*round), 8))
+	if again.height < best.height {
+		return best, doubt + 3*(best.height-again.height)
+	}
+	return again, doubt
+}
+
+func (e expedition) run(seed, scouts, passes, rounds int) (best summit, doubt float64) {
+	found, gains := slices.Repeat([]summit{{at: make([]float64, e.dimension)}}, parties), make([]float64, parties)
+	base := newLattice(e.dimension)
+	e.inChunks(parties, 1, func(i, _ int) {
+		p := &party{measurement: e.measurement, objective: e.objective, dimension: e.dimension, rng: seeded(seed + i)}
+		p.scout(base.shifted(seed+i), scouts, e.seeds)
 		for range passes {
 			if gains[i] = p.pass(rounds); gains[i] <= fullPrecision*p.best().height {
 				break
@@ -155,6 +181,7 @@ func (m *measurement) search(objective batch, dimension int, seeds [][]float64, 
 		found[i] = p.confirmed()
 	})
 	found = topOf(found, parties, heightOf)
+	slices.Sort(gains)
 	const lastStep = 1e-8 // a heuristic for the share that lies within the finest step, as on a face or a kink
-	return found[0], 3*(found[0].height-found[parties*3/4].height) + 3*slices.Max(gains) + lastStep*found[0].height
+	return found[0], 3*(found[0].height-found[parties*3/4].height) + 3*gains[parties/2] + lastStep*found[0].height
 }

@@ -208,7 +208,7 @@ func (f *field) judgeRounding() {
 	const probes = 64
 	d := len(f.Box)
 	t, x := make([]float64, probes*d), make([]float64, 0, 3*probes*d)
-	newLattice(d, 0).fill(0, t)
+	newLattice(d).fill(0, t)
 	for at := range slices.Chunk(t, d) {
 		for step := -1.0; step <= 1; step++ {
 			for i, side := range f.Box {

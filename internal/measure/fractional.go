@@ -68,7 +68,7 @@ func (w doubleIntegral) noiseBias(total estimate) float64 {
 // clearOfNoise returns a distance over which a small error changes by much more than its rounding.
 func (w doubleIntegral) clearOfNoise() float64 {
 	t, slope := make([]float64, 64*len(w.Box)), make([]float64, 64)
-	newLattice(len(w.Box), 0).fill(0, t)
+	newLattice(len(w.Box)).fill(0, t)
 	w.slopes.onCube(func(terms []float64) float64 { return lp(2, terms) })(t, slope)
 	if enough := 100 * w.field.noise / (floats.Sum(slope) / 64); enough > w.nearest {
 		return min(enough, 0x1p14*w.nearest, w.farthest/1024)
@@ -89,7 +89,8 @@ func (w doubleIntegral) density(change []float64, distance float64) float64 {
 // tail is the part of the integral below nearest, given F and its limiting form at nearest.
 func (w doubleIntegral) tail(at func(r float64) estimate, limit func() estimate) estimate {
 	const zoom = 16
-	used, other := at(w.nearest), estimate{}
+	var other estimate
+	used := at(w.nearest)
 	if w.slopes != nil {
 		used, other = limit(), used
 	} else {

@@ -67,7 +67,7 @@ func (f *field) pairSeeds() (seeds [][]float64) {
 
 // holderSeminorm is sup |u(x) − u(y)|/|x − y|^σ.
 func (f *field) holderSeminorm() Result {
-	best, doubt := f.search(f.quotients, 2*len(f.Box)+1, f.pairSeeds(), f.budget()/2)
+	best, doubt := expedition{f.measurement, f.quotients, 2*len(f.Box) + 1, f.pairSeeds()}.search(f.budget() / 2)
 	_, distance := f.pairAt(nil, best.at)
 	if best.height == 0 {
 		distance = grain(f.Box[0])

@@ -40,7 +40,7 @@ type Options struct {
 	Norm     norm.Norm
 	Seminorm bool
 	// Tolerance is the relative uncertainty at which sampling stops; 0 means DefaultTolerance.
-	// A smaller one also allows more work, up to a hundred times as much.
+	// It also sets the work allowed, from a sixteenth to a hundred times the default.
 	Tolerance float64
 }
 
@@ -174,7 +174,8 @@ func (f *field) norm() Result {
 
 // effort is the time that one method may take, in nominal nanoseconds of one core.
 func (m *measurement) effort() float64 {
-	return 4e9 * min(max(math.Pow(DefaultTolerance/m.Tolerance, 2), 1), 100)
+	finer := min(max(DefaultTolerance/m.Tolerance, 0.25), 10)
+	return 4e9 * finer * finer
 }
 
 // grain is the length below which an input is not resolved: kinks that should coincide may part by less.

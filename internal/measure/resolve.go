@@ -18,7 +18,7 @@ func (m *measurement) resolveTarget() (cuts, unresolved []float64) {
 	side, tape := m.Box[0], m.targetTape()
 	e := newExpander(1, len(m.Target.Outputs), order)
 	size, t := make([]float64, len(e.out)), make([]float64, 64)
-	newLattice(1, 0).fill(0, t)
+	newLattice(1).fill(0, t)
 	for _, at := range t {
 		for j, s := range e.along(tape, []float64{across(side, at)}, []float64{0}) {
 			size[j] = max(size[j], s[0].Mig())

@@ -16,7 +16,7 @@ func seeded(seed int) *rand.Rand { return rand.New(rand.NewPCG(uint64(seed), 0x5
 // every length and in any dimension, and a random shift makes each of its points uniform.
 type lattice struct{ step, shift []uint64 }
 
-func newLattice(dimension, seed int) lattice {
+func newLattice(dimension int) lattice {
 	var l lattice
 	for n := int64(2); len(l.step) < dimension; n++ {
 		if prime := big.NewInt(n); prime.ProbablyPrime(0) {
@@ -24,7 +24,7 @@ func newLattice(dimension, seed int) lattice {
 			l.step = append(l.step, root.And(root, new(big.Int).SetUint64(math.MaxUint64)).Uint64())
 		}
 	}
-	return l.shifted(seed)
+	return l.shifted(0)
 }
 
 func (l lattice) shifted(seed int) lattice {
@@ -66,7 +66,7 @@ const (
 )
 
 func (s sampledMean) run() estimate {
-	base := newLattice(s.dimension, 0)
+	base := newLattice(s.dimension)
 	sums, peaks := make([]float64, shifts), slices.Repeat([]float64{s.peak}, shifts)
 	most := max(s.budget/shifts, 32)
 	for done, count := 0, min(max(most/32, 32), 1<<15); ; {

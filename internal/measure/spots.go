@@ -61,7 +61,7 @@ func (m *measurement) findSpots(hints []float64) []spot {
 	}
 	d := len(m.Box)
 	starts := make([]float64, min(max(256/len(all), 2), 16)*d)
-	newLattice(d, 0).fill(0, starts)
+	newLattice(d).fill(0, starts)
 	for k, t := range starts {
 		starts[k] = across(m.Box[k%d], t)
 	}

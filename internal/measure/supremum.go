@@ -13,7 +13,7 @@ func (f *field) supremum() Result {
 		top = f.supremumAlongLine()
 	} else {
 		size := f.onCube(func(terms []float64) float64 { return lp(math.Inf(1), terms) })
-		best, doubt := f.search(size, len(f.Box), f.suspects, f.budget())
+		best, doubt := expedition{f.measurement, size, len(f.Box), f.suspects}.search(f.budget())
 		top, method = estimate{best.height, doubt}, Search
 	}
 	return Result{top.value, top.err + 2*f.noise + f.cuspDoubt()*top.value, method}
