@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	"github.com/sobolev/sobolev/internal/kernel"
-	"github.com/sobolev/sobolev/internal/kernel/tape"
 )
 
 // Evaluator computes the values and gradients of one network. It is safe for
@@ -18,30 +17,18 @@ import (
 // processor, in every batch and with any number of threads.
 type Evaluator struct {
 	inputs, outputs, work int
-	values                *kernel.Program
-	derivatives           func() *kernel.Program // compiled on first use
-	machines              sync.Pool
+	engine                interface{ run(b batch, from, to int) }
 }
 
 // NewEvaluator compiles a valid network, which must not be changed afterwards.
-func NewEvaluator(n *Network) *Evaluator {
-	e := &Evaluator{inputs: n.Inputs(), outputs: n.Outputs(), work: len(n.Weight) + n.Neurons()}
-	same := func(neuron int) int { return neuron }
-	e.values = kernel.Compile((*kernel.Graph)(n), same)
-	e.derivatives = sync.OnceValue(func() *kernel.Program {
-		if e.forwardMode() {
-			linear := *n
-			linear.Bias = make([]float64, len(n.Bias))
-			return kernel.Compile((*kernel.Graph)(&linear), same)
-		}
-		return kernel.Compile((*kernel.Graph)(n.reversed()), n.mirror)
-	})
-	e.machines.New = func() any { return new(kernel.Machine) }
-	return e
-}
+func NewEvaluator(n *Network) *Evaluator { return newEvaluator[float64](n) }
 
-// forwardMode reports whether a sweep for each input is less work than one for each output.
-func (e *Evaluator) forwardMode() bool { return e.inputs < e.outputs }
+// NewEvaluator32 is NewEvaluator for float32 arithmetic. It rounds weights and points to the nearest float32.
+func NewEvaluator32(n *Network) *Evaluator { return newEvaluator[float32](n) }
+
+func newEvaluator[T kernel.Float](n *Network) *Evaluator {
+	return &Evaluator{inputs: n.Inputs(), outputs: n.Outputs(), work: len(n.Weight) + n.Neurons(), engine: newEngine[T](n)}
+}
 
 // Eval writes to y the outputs at the points x. Both are row-major, with one row
 // for each point. It works on the calling goroutine, and once warm it does not allocate.
@@ -82,45 +69,7 @@ func (e *Evaluator) checked(b batch, run func(*Evaluator, batch, int, int)) erro
 	return nil
 }
 
-// run evaluates the points from ≤ i < to of a batch.
-func (e *Evaluator) run(b batch, from, to int) {
-	m, _ := e.machines.Get().(*kernel.Machine)
-	defer e.machines.Put(m)
-	mode, derivatives := tape.Rectify, (*kernel.Program)(nil)
-	if b.gradient {
-		mode, derivatives = tape.Record, e.derivatives()
-	}
-	for from < to {
-		points := m.Begin(to-from, e.values, derivatives)
-		m.Load(b.x[from*e.inputs:], e.inputs)
-		m.Run(e.values, mode)
-		for output := range e.outputs {
-			m.Read(e.values, output, b.y[from*e.outputs+output:], e.outputs)
-		}
-		if b.gradient {
-			e.differentiate(m, derivatives, b.dy[from*e.outputs*e.inputs:])
-		}
-		from += points
-	}
-}
-
-// differentiate sweeps through the ReLU states that the machine has just recorded.
-func (e *Evaluator) differentiate(m *kernel.Machine, p *kernel.Program, dy []float64) {
-	stride := e.outputs * e.inputs
-	seeds, results := min(e.inputs, e.outputs), max(e.inputs, e.outputs)
-	for seed := range seeds {
-		m.Seed(seed, seeds)
-		m.Run(p, tape.Replay)
-		for result := range results {
-			// The reversed network numbers both inputs and outputs backwards.
-			at := stride - 1 - (seed*e.inputs + result)
-			if e.forwardMode() {
-				at = result*e.inputs + seed
-			}
-			m.Read(p, result, dy[at:], stride)
-		}
-	}
-}
+func (e *Evaluator) run(b batch, from, to int) { e.engine.run(b, from, to) }
 
 // shareWork is the weights times points that a goroutine takes at once: about
 // a tenth of a millisecond, so that all finish together.

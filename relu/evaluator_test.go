@@ -25,10 +25,10 @@ func results(n *Network, points int) (y, dy []float64) {
 }
 
 // checkEvaluator compares a batch with the reference, and bit for bit with its points taken alone.
-func checkEvaluator(t *testing.T, n *Network, x []float64, tolerance float64) {
+func checkEvaluator(t *testing.T, compile func(*Network) *Evaluator, n *Network, x []float64, tolerance float64) {
 	t.Helper()
 	must(t, n.Validate())
-	e, d, m := NewEvaluator(n), n.Inputs(), n.Outputs()
+	e, d, m := compile(n), n.Inputs(), n.Outputs()
 	y, dy := results(n, len(x)/d)
 	must(t, e.Gradient(x, y, dy))
 	alone := make([]float64, len(y))
@@ -64,7 +64,7 @@ func TestEvaluatorMatchesReference(t *testing.T) {
 		if seed%3 == 0 {
 			n.repeatSomeSources(rng)
 		}
-		checkEvaluator(t, n, uniform(rng, n.Inputs()*(seed%140)), 1e-12)
+		checkEvaluator(t, NewEvaluator, n, uniform(rng, n.Inputs()*(seed%140)), 1e-12)
 	}
 }
 
@@ -80,7 +80,8 @@ func grid(seed, count int) []float64 {
 func TestEvaluatorIsExactAtKinks(t *testing.T) {
 	for seed := range 200 {
 		n := finished(randomBuilder(seeded(seed), true))
-		checkEvaluator(t, n, grid(seed, 20*n.Inputs()), 0)
+		checkEvaluator(t, NewEvaluator, n, grid(seed, 20*n.Inputs()), 0)
+		checkEvaluator(t, NewEvaluator32, n, grid(seed, 20*n.Inputs()), 1e-6)
 	}
 }
 
@@ -94,8 +95,26 @@ func TestEvaluatorOnLargeShapes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			n := finished(b)
-			checkEvaluator(t, n, uniform(seeded(1), 9*n.Inputs()), 1e-10)
+			checkEvaluator(t, NewEvaluator, n, uniform(seeded(1), 9*n.Inputs()), 1e-10)
 		})
+	}
+}
+
+func TestEvaluator32MatchesReference(t *testing.T) {
+	for _, b := range []*Builder{splineBuilder(2, 30, 5), denseBuilder(3, 64, 50, 7, 2), denseBuilder(2, 30, 9)} {
+		n := finished(b)
+		checkEvaluator(t, NewEvaluator32, n, uniform(seeded(1), 150*n.Inputs()), 1e-4)
+	}
+}
+
+func TestEvaluator32RoundsPointsAndSums(t *testing.T) {
+	b := NewBuilder(1)
+	b.Output([]Term{{0, 1}}, 0)
+	b.Output([]Term{{0, 0x1p-30}}, 1)
+	y := make([]float64, 2)
+	must(t, NewEvaluator32(finished(b)).Eval([]float64{0.1}, y))
+	if want := []float64{float64(float32(0.1)), 1}; !slices.Equal(y, want) {
+		t.Errorf("got %v, want %v", y, want)
 	}
 }
 
@@ -140,7 +159,7 @@ func TestWrongLengthsAreErrors(t *testing.T) {
 
 func TestEvaluatorDoesNotAllocate(t *testing.T) {
 	n := finished(foldBuilder(2, 5))
-	e := NewEvaluator(n)
+	e, single := NewEvaluator(n), NewEvaluator32(n)
 	for _, points := range []int{1, 130} {
 		x := uniform(seeded(1), 2*points)
 		y, dy := results(n, points)
@@ -148,6 +167,7 @@ func TestEvaluatorDoesNotAllocate(t *testing.T) {
 		for range 20 { // under the race detector, a sync.Pool drops some of what it is given
 			least = min(least, testing.AllocsPerRun(1, func() {
 				must(t, e.Eval(x, y))
+				must(t, single.Gradient(x, y, dy))
 				must(t, e.Gradient(x, y, dy))
 			}))
 		}

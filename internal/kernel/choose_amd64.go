@@ -7,13 +7,19 @@ import "golang.org/x/sys/cpu"
 //go:generate go -C gen run . -out ../run_amd64.s -stubs ../run_amd64.go -pkg kernel
 
 // assembly returns the kernels that this processor can run, the fastest first.
-func assembly() (pairs []kernelPair) {
+func assembly() []instructionSet {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
 		return nil
 	}
-	narrow := &kernel{"avx2 narrow", 4, runAVX2Narrow}
-	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ {
-		pairs = append(pairs, kernelPair{&kernel{"avx512", 64, runAVX512}, narrow})
+	avx2 := instructionSet{
+		doubles: kernelPair[float64]{&kernel[float64]{"avx2", 32, runAVX2}, &kernel[float64]{"avx2 narrow", 4, runAVX2Narrow}},
+		singles: kernelPair[float32]{&kernel[float32]{"avx2", 64, runAVX2Single}, &kernel[float32]{"avx2 narrow", 8, runAVX2NarrowSingle}},
 	}
-	return append(pairs, kernelPair{&kernel{"avx2", 32, runAVX2}, narrow})
+	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ {
+		return []instructionSet{avx2}
+	}
+	avx512 := avx2
+	avx512.doubles.wide = &kernel[float64]{"avx512", 64, runAVX512}
+	avx512.singles.wide = &kernel[float32]{"avx512", 128, runAVX512Single}
+	return []instructionSet{avx512, avx2}
 }

@@ -2,4 +2,4 @@
 
 package kernel
 
-func assembly() []kernelPair { return nil }
+func assembly() []instructionSet { return nil }

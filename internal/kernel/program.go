@@ -6,33 +6,36 @@
 // does the same fused operations in the same order, so all agree bit for bit.
 package kernel
 
+// Float is a precision in which the kernels work.
+type Float interface{ float32 | float64 }
+
 // segmentWork bounds the weights in one call of a kernel, as the garbage
 // collector cannot interrupt assembly.
 const segmentWork = 1 << 14
 
 // Program is a compiled graph. It is never changed, so machines can share it.
-type Program struct {
-	segments []segment
+type Program[T Float] struct {
+	segments []segment[T]
 	outputs  []uint32 // their slots; the inputs have the first slots
 	slots    int
 	gates    int
 }
 
 // A segment is the part of a tape that one call of a kernel runs.
-type segment struct {
+type segment[T Float] struct {
 	code      []uint32
-	constants []float64
+	constants []T
 }
 
 // Compile turns a well-formed graph into a program. gate gives for each hidden
 // neuron the number, below the count of neurons, under which its state is
-// recorded or replayed.
-func Compile(graph *Graph, gate func(neuron int) int) *Program {
+// recorded or replayed. Weights are rounded to T.
+func Compile[T Float](graph *Graph, gate func(neuron int) int) *Program[T] {
 	g := newGrouping(graph)
 	steps := g.schedule()
-	w := writer{
+	w := writer[T]{
 		grouping: g, gate: gate, inRegisters: -1, held: -1,
-		program: &Program{slots: int(g.inputs), gates: int(g.neurons)},
+		program: &Program[T]{slots: int(g.inputs), gates: int(g.neurons)},
 		slot:    make([]uint32, g.neurons), reads: make([]int32, g.neurons),
 	}
 	for input := range g.inputs {

@@ -27,11 +27,13 @@ func chains(count, length, outputs int) *Graph {
 	return g
 }
 
-func compile(g *Graph) *Program { return Compile(g, func(neuron int) int { return neuron }) }
+func compile[T Float](g *Graph) *Program[T] {
+	return Compile[T](g, func(neuron int) int { return neuron })
+}
 
 func TestLongSumsNeedFewSlots(t *testing.T) {
 	for _, g := range []*Graph{chains(200, 30, 1), chains(3000, 1, 5), chains(1, 5000, 2)} {
-		if p := compile(g); p.slots > 2*instalment {
+		if p := compile[float64](g); p.slots > 2*instalment {
 			t.Errorf("%d slots for %d neurons", p.slots, len(g.Bias))
 		}
 	}
@@ -43,7 +45,7 @@ func TestSegmentsAreShort(t *testing.T) {
 	for input := range int32(inputs) {
 		g.Column = append(g.Column, input)
 	}
-	for _, s := range compile(g).segments {
+	for _, s := range compile[float64](g).segments {
 		if len(s.code) == 0 || len(s.constants) > 2*segmentWork {
 			t.Errorf("a segment has %d words and %d constants", len(s.code), len(s.constants))
 		}
@@ -51,7 +53,7 @@ func TestSegmentsAreShort(t *testing.T) {
 }
 
 // sweep returns an output and its replay from a seed, at each point.
-func sweep(m *Machine, p *Program, x []float64) []float64 {
+func sweep[T Float](m *Machine[T], p *Program[T], x []float64) []float64 {
 	results := make([]float64, 2*len(x))
 	for done := 0; done < len(x); {
 		points := m.Begin(len(x)-done, p, p)
@@ -67,26 +69,31 @@ func sweep(m *Machine, p *Program, x []float64) []float64 {
 }
 
 func TestAllKernelsAgreeAtEveryBatchLength(t *testing.T) {
-	p, x := compile(chains(9, 7, 5)), make([]float64, 2*MaxPoints+9)
+	t.Run("float64", checkEveryBatchLength[float64])
+	t.Run("float32", checkEveryBatchLength[float32])
+}
+
+func checkEveryBatchLength[T Float](t *testing.T) {
+	p, x := compile[T](chains(9, 7, 5)), make([]float64, 2*MaxPoints+9)
 	for i := range x {
 		x[i] = 3 * math.Sin(float64(i))
 	}
-	want, all := sweep(new(Machine), p, x), available
+	want, all := sweep(new(Machine[T]), p, x), available
 	defer func() { available = all }()
-	for i, pair := range all {
+	for i := range all {
 		available = all[i:]
-		var m Machine
+		var m Machine[T]
 		for length := range len(x) {
 			if got := sweep(&m, p, x[len(x)-length:]); !slices.EqualFunc(got, want[len(want)-2*length:], sameBits) {
-				t.Fatalf("%s differs on %d points", pair.wide.name, length)
+				t.Fatalf("%s differs on %d points", pairOf[T](&all[i]).wide.name, length)
 			}
 		}
 	}
 }
 
 func TestHugeProgramsRunInNarrowBlocks(t *testing.T) {
-	var m Machine
-	if points := m.Begin(1000, &Program{slots: maxBlockValues / 8}, nil); len(m.slots) > maxBlockValues {
+	var m Machine[float64]
+	if points := m.Begin(1000, &Program[float64]{slots: maxBlockValues / 8}, nil); len(m.slots) > maxBlockValues {
 		t.Errorf("%d values for a block of %d points", len(m.slots), points)
 	}
 }

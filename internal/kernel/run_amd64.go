@@ -18,3 +18,18 @@ func runAVX2(code []uint32, constants []float64, slots []float64, gates []uint64
 //
 //go:noescape
 func runAVX2Narrow(code []uint32, constants []float64, slots []float64, gates []uint64, mode int)
+
+// runAVX512Single runs a tape of one step or more on blocks of 128 points.
+//
+//go:noescape
+func runAVX512Single(code []uint32, constants []float32, slots []float32, gates []uint64, mode int)
+
+// runAVX2Single runs a tape of one step or more on blocks of 64 points.
+//
+//go:noescape
+func runAVX2Single(code []uint32, constants []float32, slots []float32, gates []uint64, mode int)
+
+// runAVX2NarrowSingle runs a tape of one step or more on blocks of 8 points.
+//
+//go:noescape
+func runAVX2NarrowSingle(code []uint32, constants []float32, slots []float32, gates []uint64, mode int)

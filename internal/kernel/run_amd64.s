@@ -1384,28 +1384,28 @@ summed4:
 	LEAQ    (SI)(R11*8), R11
 	MOVBQZX (R11), R13
 	SHLQ    $0x05, R13
-	VANDPD  (R10)(R13*1), Y2, Y2
+	VANDPS  (R10)(R13*1), Y2, Y2
 	MOVBQZX 1(R11), R13
 	SHLQ    $0x05, R13
-	VANDPD  (R10)(R13*1), Y3, Y3
+	VANDPS  (R10)(R13*1), Y3, Y3
 	MOVBQZX 2(R11), R13
 	SHLQ    $0x05, R13
-	VANDPD  (R10)(R13*1), Y4, Y4
+	VANDPS  (R10)(R13*1), Y4, Y4
 	MOVBQZX 3(R11), R13
 	SHLQ    $0x05, R13
-	VANDPD  (R10)(R13*1), Y5, Y5
+	VANDPS  (R10)(R13*1), Y5, Y5
 	MOVBQZX 4(R11), R13
 	SHLQ    $0x05, R13
-	VANDPD  (R10)(R13*1), Y6, Y6
+	VANDPS  (R10)(R13*1), Y6, Y6
 	MOVBQZX 5(R11), R13
 	SHLQ    $0x05, R13
-	VANDPD  (R10)(R13*1), Y7, Y7
+	VANDPS  (R10)(R13*1), Y7, Y7
 	MOVBQZX 6(R11), R13
 	SHLQ    $0x05, R13
-	VANDPD  (R10)(R13*1), Y8, Y8
+	VANDPS  (R10)(R13*1), Y8, Y8
 	MOVBQZX 7(R11), R11
 	SHLQ    $0x05, R11
-	VANDPD  (R10)(R11*1), Y9, Y9
+	VANDPS  (R10)(R11*1), Y9, Y9
 	JMP     activated5
 
 record8:
@@ -1574,34 +1574,34 @@ summed13:
 	LEAQ    (SI)(R12*8), R12
 	MOVBQZX (R12), R14
 	SHLQ    $0x05, R14
-	VANDPD  (R10)(R14*1), Y2, Y2
+	VANDPS  (R10)(R14*1), Y2, Y2
 	MOVBQZX 1(R12), R12
 	SHLQ    $0x05, R12
-	VANDPD  (R10)(R12*1), Y3, Y3
+	VANDPS  (R10)(R12*1), Y3, Y3
 	MOVL    16(AX), R12
 	LEAQ    (SI)(R12*8), R12
 	MOVBQZX (R12), R14
 	SHLQ    $0x05, R14
-	VANDPD  (R10)(R14*1), Y4, Y4
+	VANDPS  (R10)(R14*1), Y4, Y4
 	MOVBQZX 1(R12), R12
 	SHLQ    $0x05, R12
-	VANDPD  (R10)(R12*1), Y5, Y5
+	VANDPS  (R10)(R12*1), Y5, Y5
 	MOVL    24(AX), R12
 	LEAQ    (SI)(R12*8), R12
 	MOVBQZX (R12), R14
 	SHLQ    $0x05, R14
-	VANDPD  (R10)(R14*1), Y6, Y6
+	VANDPS  (R10)(R14*1), Y6, Y6
 	MOVBQZX 1(R12), R12
 	SHLQ    $0x05, R12
-	VANDPD  (R10)(R12*1), Y7, Y7
+	VANDPS  (R10)(R12*1), Y7, Y7
 	MOVL    32(AX), R12
 	LEAQ    (SI)(R12*8), R12
 	MOVBQZX (R12), R14
 	SHLQ    $0x05, R14
-	VANDPD  (R10)(R14*1), Y8, Y8
+	VANDPS  (R10)(R14*1), Y8, Y8
 	MOVBQZX 1(R12), R12
 	SHLQ    $0x05, R12
-	VANDPD  (R10)(R12*1), Y9, Y9
+	VANDPS  (R10)(R12*1), Y9, Y9
 	JMP     activated14
 
 record17:
@@ -1768,34 +1768,34 @@ summed22:
 	LEAQ    (SI)(R12*8), R12
 	MOVBQZX 2(R12), R14
 	SHLQ    $0x05, R14
-	VANDPD  (R10)(R14*1), Y2, Y2
+	VANDPS  (R10)(R14*1), Y2, Y2
 	MOVBQZX 3(R12), R12
 	SHLQ    $0x05, R12
-	VANDPD  (R10)(R12*1), Y3, Y3
+	VANDPS  (R10)(R12*1), Y3, Y3
 	MOVL    16(AX), R12
 	LEAQ    (SI)(R12*8), R12
 	MOVBQZX 2(R12), R14
 	SHLQ    $0x05, R14
-	VANDPD  (R10)(R14*1), Y4, Y4
+	VANDPS  (R10)(R14*1), Y4, Y4
 	MOVBQZX 3(R12), R12
 	SHLQ    $0x05, R12
-	VANDPD  (R10)(R12*1), Y5, Y5
+	VANDPS  (R10)(R12*1), Y5, Y5
 	MOVL    24(AX), R12
 	LEAQ    (SI)(R12*8), R12
 	MOVBQZX 2(R12), R14
 	SHLQ    $0x05, R14
-	VANDPD  (R10)(R14*1), Y6, Y6
+	VANDPS  (R10)(R14*1), Y6, Y6
 	MOVBQZX 3(R12), R12
 	SHLQ    $0x05, R12
-	VANDPD  (R10)(R12*1), Y7, Y7
+	VANDPS  (R10)(R12*1), Y7, Y7
 	MOVL    32(AX), R12
 	LEAQ    (SI)(R12*8), R12
 	MOVBQZX 2(R12), R14
 	SHLQ    $0x05, R14
-	VANDPD  (R10)(R14*1), Y8, Y8
+	VANDPS  (R10)(R14*1), Y8, Y8
 	MOVBQZX 3(R12), R12
 	SHLQ    $0x05, R12
-	VANDPD  (R10)(R12*1), Y9, Y9
+	VANDPS  (R10)(R12*1), Y9, Y9
 	JMP     activated23
 
 record26:
@@ -1962,34 +1962,34 @@ summed31:
 	LEAQ    (SI)(R12*8), R12
 	MOVBQZX 4(R12), R14
 	SHLQ    $0x05, R14
-	VANDPD  (R10)(R14*1), Y2, Y2
+	VANDPS  (R10)(R14*1), Y2, Y2
 	MOVBQZX 5(R12), R12
 	SHLQ    $0x05, R12
-	VANDPD  (R10)(R12*1), Y3, Y3
+	VANDPS  (R10)(R12*1), Y3, Y3
 	MOVL    16(AX), R12
 	LEAQ    (SI)(R12*8), R12
 	MOVBQZX 4(R12), R14
 	SHLQ    $0x05, R14
-	VANDPD  (R10)(R14*1), Y4, Y4
+	VANDPS  (R10)(R14*1), Y4, Y4
 	MOVBQZX 5(R12), R12
 	SHLQ    $0x05, R12
-	VANDPD  (R10)(R12*1), Y5, Y5
+	VANDPS  (R10)(R12*1), Y5, Y5
 	MOVL    24(AX), R12
 	LEAQ    (SI)(R12*8), R12
 	MOVBQZX 4(R12), R14
 	SHLQ    $0x05, R14
-	VANDPD  (R10)(R14*1), Y6, Y6
+	VANDPS  (R10)(R14*1), Y6, Y6
 	MOVBQZX 5(R12), R12
 	SHLQ    $0x05, R12
-	VANDPD  (R10)(R12*1), Y7, Y7
+	VANDPS  (R10)(R12*1), Y7, Y7
 	MOVL    32(AX), R12
 	LEAQ    (SI)(R12*8), R12
 	MOVBQZX 4(R12), R14
 	SHLQ    $0x05, R14
-	VANDPD  (R10)(R14*1), Y8, Y8
+	VANDPS  (R10)(R14*1), Y8, Y8
 	MOVBQZX 5(R12), R12
 	SHLQ    $0x05, R12
-	VANDPD  (R10)(R12*1), Y9, Y9
+	VANDPS  (R10)(R12*1), Y9, Y9
 	JMP     activated32
 
 record35:
@@ -2156,34 +2156,34 @@ summed40:
 	LEAQ    (SI)(DX*8), DX
 	MOVBQZX 6(DX), R11
 	SHLQ    $0x05, R11
-	VANDPD  (R10)(R11*1), Y2, Y2
+	VANDPS  (R10)(R11*1), Y2, Y2
 	MOVBQZX 7(DX), DX
 	SHLQ    $0x05, DX
-	VANDPD  (R10)(DX*1), Y3, Y3
+	VANDPS  (R10)(DX*1), Y3, Y3
 	MOVL    16(AX), DX
 	LEAQ    (SI)(DX*8), DX
 	MOVBQZX 6(DX), R11
 	SHLQ    $0x05, R11
-	VANDPD  (R10)(R11*1), Y4, Y4
+	VANDPS  (R10)(R11*1), Y4, Y4
 	MOVBQZX 7(DX), DX
 	SHLQ    $0x05, DX
-	VANDPD  (R10)(DX*1), Y5, Y5
+	VANDPS  (R10)(DX*1), Y5, Y5
 	MOVL    24(AX), DX
 	LEAQ    (SI)(DX*8), DX
 	MOVBQZX 6(DX), R11
 	SHLQ    $0x05, R11
-	VANDPD  (R10)(R11*1), Y6, Y6
+	VANDPS  (R10)(R11*1), Y6, Y6
 	MOVBQZX 7(DX), DX
 	SHLQ    $0x05, DX
-	VANDPD  (R10)(DX*1), Y7, Y7
+	VANDPS  (R10)(DX*1), Y7, Y7
 	MOVL    32(AX), DX
 	LEAQ    (SI)(DX*8), DX
 	MOVBQZX 6(DX), R11
 	SHLQ    $0x05, R11
-	VANDPD  (R10)(R11*1), Y8, Y8
+	VANDPS  (R10)(R11*1), Y8, Y8
 	MOVBQZX 7(DX), DX
 	SHLQ    $0x05, DX
-	VANDPD  (R10)(DX*1), Y9, Y9
+	VANDPS  (R10)(DX*1), Y9, Y9
 	JMP     activated41
 
 record44:
@@ -2305,28 +2305,28 @@ follow:
 	LEAQ         (SI)(R11*8), R11
 	MOVBQZX      (R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y2, Y2
+	VANDPS       (R10)(R12*1), Y2, Y2
 	MOVBQZX      1(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y3, Y3
+	VANDPS       (R10)(R12*1), Y3, Y3
 	MOVBQZX      2(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y4, Y4
+	VANDPS       (R10)(R12*1), Y4, Y4
 	MOVBQZX      3(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y5, Y5
+	VANDPS       (R10)(R12*1), Y5, Y5
 	MOVBQZX      4(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y6, Y6
+	VANDPS       (R10)(R12*1), Y6, Y6
 	MOVBQZX      5(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y7, Y7
+	VANDPS       (R10)(R12*1), Y7, Y7
 	MOVBQZX      6(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y8, Y8
+	VANDPS       (R10)(R12*1), Y8, Y8
 	MOVBQZX      7(R11), R11
 	SHLQ         $0x05, R11
-	VANDPD       (R10)(R11*1), Y9, Y9
+	VANDPS       (R10)(R11*1), Y9, Y9
 	JMP          activated47
 
 record50:
@@ -2461,28 +2461,28 @@ longer46:
 	LEAQ         (SI)(R11*8), R11
 	MOVBQZX      (R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y2, Y2
+	VANDPS       (R10)(R12*1), Y2, Y2
 	MOVBQZX      1(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y3, Y3
+	VANDPS       (R10)(R12*1), Y3, Y3
 	MOVBQZX      2(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y4, Y4
+	VANDPS       (R10)(R12*1), Y4, Y4
 	MOVBQZX      3(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y5, Y5
+	VANDPS       (R10)(R12*1), Y5, Y5
 	MOVBQZX      4(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y6, Y6
+	VANDPS       (R10)(R12*1), Y6, Y6
 	MOVBQZX      5(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y7, Y7
+	VANDPS       (R10)(R12*1), Y7, Y7
 	MOVBQZX      6(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y8, Y8
+	VANDPS       (R10)(R12*1), Y8, Y8
 	MOVBQZX      7(R11), R11
 	SHLQ         $0x05, R11
-	VANDPD       (R10)(R11*1), Y9, Y9
+	VANDPS       (R10)(R11*1), Y9, Y9
 	JMP          activated53
 
 record56:
@@ -2629,28 +2629,28 @@ longer52:
 	LEAQ         (SI)(R11*8), R11
 	MOVBQZX      (R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y2, Y2
+	VANDPS       (R10)(R12*1), Y2, Y2
 	MOVBQZX      1(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y3, Y3
+	VANDPS       (R10)(R12*1), Y3, Y3
 	MOVBQZX      2(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y4, Y4
+	VANDPS       (R10)(R12*1), Y4, Y4
 	MOVBQZX      3(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y5, Y5
+	VANDPS       (R10)(R12*1), Y5, Y5
 	MOVBQZX      4(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y6, Y6
+	VANDPS       (R10)(R12*1), Y6, Y6
 	MOVBQZX      5(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y7, Y7
+	VANDPS       (R10)(R12*1), Y7, Y7
 	MOVBQZX      6(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y8, Y8
+	VANDPS       (R10)(R12*1), Y8, Y8
 	MOVBQZX      7(R11), R11
 	SHLQ         $0x05, R11
-	VANDPD       (R10)(R11*1), Y9, Y9
+	VANDPS       (R10)(R11*1), Y9, Y9
 	JMP          activated59
 
 record62:
@@ -2807,28 +2807,28 @@ longer58:
 	LEAQ         (SI)(R11*8), R11
 	MOVBQZX      (R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y2, Y2
+	VANDPS       (R10)(R12*1), Y2, Y2
 	MOVBQZX      1(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y3, Y3
+	VANDPS       (R10)(R12*1), Y3, Y3
 	MOVBQZX      2(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y4, Y4
+	VANDPS       (R10)(R12*1), Y4, Y4
 	MOVBQZX      3(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y5, Y5
+	VANDPS       (R10)(R12*1), Y5, Y5
 	MOVBQZX      4(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y6, Y6
+	VANDPS       (R10)(R12*1), Y6, Y6
 	MOVBQZX      5(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y7, Y7
+	VANDPS       (R10)(R12*1), Y7, Y7
 	MOVBQZX      6(R11), R12
 	SHLQ         $0x05, R12
-	VANDPD       (R10)(R12*1), Y8, Y8
+	VANDPS       (R10)(R12*1), Y8, Y8
 	MOVBQZX      7(R11), R11
 	SHLQ         $0x05, R11
-	VANDPD       (R10)(R11*1), Y9, Y9
+	VANDPS       (R10)(R11*1), Y9, Y9
 	JMP          activated65
 
 record68:
@@ -2996,7 +2996,7 @@ summed4:
 	LEAQ    (SI)(R10*8), R10
 	MOVBQZX (R10), R10
 	SHLQ    $0x05, R10
-	VANDPD  (R9)(R10*1), Y2, Y2
+	VANDPS  (R9)(R10*1), Y2, Y2
 	JMP     activated5
 
 record8:
@@ -3094,22 +3094,22 @@ summed13:
 	LEAQ    (SI)(R10*8), R10
 	MOVBQZX (R10), R10
 	SHLQ    $0x05, R10
-	VANDPD  (R9)(R10*1), Y2, Y2
+	VANDPS  (R9)(R10*1), Y2, Y2
 	MOVL    16(AX), R10
 	LEAQ    (SI)(R10*8), R10
 	MOVBQZX (R10), R10
 	SHLQ    $0x05, R10
-	VANDPD  (R9)(R10*1), Y3, Y3
+	VANDPS  (R9)(R10*1), Y3, Y3
 	MOVL    24(AX), R10
 	LEAQ    (SI)(R10*8), R10
 	MOVBQZX (R10), R10
 	SHLQ    $0x05, R10
-	VANDPD  (R9)(R10*1), Y4, Y4
+	VANDPS  (R9)(R10*1), Y4, Y4
 	MOVL    32(AX), R10
 	LEAQ    (SI)(R10*8), R10
 	MOVBQZX (R10), R10
 	SHLQ    $0x05, R10
-	VANDPD  (R9)(R10*1), Y5, Y5
+	VANDPS  (R9)(R10*1), Y5, Y5
 	JMP     activated14
 
 record17:
@@ -3195,7 +3195,7 @@ follow:
 	LEAQ         (SI)(R10*8), R10
 	MOVBQZX      (R10), R10
 	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y2, Y2
+	VANDPS       (R9)(R10*1), Y2, Y2
 	JMP          activated20
 
 record23:
@@ -3251,7 +3251,7 @@ longer19:
 	LEAQ         (SI)(R10*8), R10
 	MOVBQZX      (R10), R10
 	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y2, Y2
+	VANDPS       (R9)(R10*1), Y2, Y2
 	JMP          activated26
 
 record29:
@@ -3312,7 +3312,7 @@ longer25:
 	LEAQ         (SI)(R10*8), R10
 	MOVBQZX      (R10), R10
 	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y2, Y2
+	VANDPS       (R9)(R10*1), Y2, Y2
 	JMP          activated32
 
 record35:
@@ -3376,7 +3376,7 @@ longer31:
 	LEAQ         (SI)(R10*8), R10
 	MOVBQZX      (R10), R10
 	SHLQ         $0x05, R10
-	VANDPD       (R9)(R10*1), Y2, Y2
+	VANDPS       (R9)(R10*1), Y2, Y2
 	JMP          activated38
 
 record41:
@@ -3395,6 +3395,4419 @@ activated38:
 	VBROADCASTSD (DX), Y3
 	ADDQ         $0x08, DX
 	VFMADD231PD  Y2, Y3, Y15
+
+fed39:
+	TESTL   $0x00000020, R8
+	JNE     stored40
+	MOVL    4(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    BX, R8
+	VMOVUPS Y2, (R8)
+
+stored40:
+	ADDQ $0x1c, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+sum:
+	MOVL    4(AX), R10
+	SHLQ    $0x05, R10
+	ADDQ    BX, R10
+	ADDQ    $0x08, AX
+	TESTL   $0x00000080, R8
+	JNE     release
+	VMOVUPS (R10), Y15
+	CMPQ    AX, CX
+	JCS     step
+	JMP     done
+
+release:
+	VMOVUPS Y15, (R10)
+	CMPQ    AX, CX
+	JCS     step
+
+done:
+	VZEROUPPER
+	RET
+
+DATA laneMasksSingle<>+0(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+8(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+16(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+24(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+32(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+40(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+48(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+56(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+64(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+72(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+80(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+88(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+96(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+104(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+112(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+120(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+128(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+136(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+144(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+152(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+160(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+168(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+176(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+184(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+192(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+200(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+208(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+216(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+224(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+232(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+240(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+248(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+256(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+264(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+272(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+280(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+288(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+296(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+304(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+312(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+320(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+328(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+336(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+344(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+352(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+360(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+368(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+376(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+384(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+392(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+400(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+408(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+416(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+424(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+432(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+440(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+448(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+456(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+464(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+472(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+480(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+488(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+496(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+504(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+512(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+520(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+528(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+536(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+544(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+552(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+560(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+568(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+576(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+584(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+592(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+600(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+608(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+616(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+624(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+632(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+640(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+648(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+656(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+664(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+672(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+680(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+688(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+696(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+704(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+712(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+720(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+728(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+736(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+744(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+752(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+760(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+768(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+776(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+784(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+792(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+800(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+808(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+816(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+824(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+832(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+840(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+848(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+856(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+864(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+872(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+880(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+888(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+896(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+904(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+912(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+920(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+928(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+936(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+944(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+952(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+960(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+968(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+976(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+984(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+992(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1000(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1008(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1016(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1024(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1032(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1040(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1048(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1056(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1064(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1072(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1080(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1088(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1096(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1104(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1112(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1120(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1128(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1136(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1144(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1152(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1160(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1168(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1176(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1184(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1192(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1200(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1208(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1216(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1224(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1232(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1240(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1248(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1256(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1264(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1272(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1280(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1288(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1296(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1304(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1312(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1320(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1328(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1336(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1344(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1352(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1360(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1368(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1376(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1384(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1392(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1400(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1408(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1416(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1424(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1432(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1440(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1448(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1456(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1464(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1472(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1480(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1488(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1496(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1504(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1512(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1520(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1528(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1536(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1544(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1552(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1560(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1568(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1576(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1584(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1592(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1600(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1608(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1616(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1624(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1632(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1640(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1648(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1656(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1664(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1672(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1680(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1688(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1696(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1704(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1712(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1720(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1728(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1736(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1744(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1752(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1760(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1768(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1776(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1784(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1792(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1800(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1808(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1816(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1824(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1832(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1840(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1848(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1856(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1864(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1872(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1880(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1888(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1896(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1904(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1912(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1920(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1928(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1936(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1944(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1952(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1960(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1968(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1976(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1984(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1992(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2000(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2008(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2016(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2024(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2032(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2040(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2048(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2056(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2064(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2072(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2080(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2088(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2096(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2104(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2112(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2120(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2128(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2136(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2144(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2152(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2160(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2168(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2176(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2184(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2192(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2200(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2208(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2216(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2224(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2232(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2240(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2248(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2256(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2264(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2272(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2280(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2288(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2296(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2304(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2312(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2320(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2328(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2336(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2344(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2352(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2360(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2368(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2376(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2384(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2392(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2400(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2408(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2416(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2424(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2432(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2440(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2448(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2456(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2464(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2472(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2480(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2488(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2496(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2504(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2512(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2520(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2528(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2536(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2544(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2552(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2560(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2568(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2576(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2584(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2592(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2600(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2608(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2616(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2624(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2632(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2640(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2648(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2656(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2664(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2672(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2680(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2688(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2696(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2704(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2712(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2720(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2728(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2736(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2744(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2752(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2760(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2768(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2776(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2784(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2792(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2800(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2808(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2816(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2824(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2832(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2840(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2848(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2856(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2864(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2872(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2880(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2888(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2896(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2904(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2912(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2920(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2928(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2936(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2944(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2952(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2960(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2968(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2976(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2984(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2992(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3000(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3008(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3016(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3024(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3032(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3040(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3048(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3056(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3064(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3072(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3080(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3088(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3096(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3104(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3112(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3120(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3128(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3136(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3144(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3152(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3160(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3168(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3176(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3184(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3192(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3200(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3208(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3216(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3224(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3232(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3240(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3248(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3256(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3264(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3272(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3280(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3288(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3296(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3304(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3312(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3320(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3328(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3336(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3344(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3352(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3360(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3368(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3376(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3384(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3392(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3400(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3408(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3416(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3424(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3432(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3440(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3448(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3456(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3464(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3472(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3480(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3488(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3496(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3504(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3512(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3520(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3528(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3536(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3544(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3552(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3560(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3568(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3576(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3584(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3592(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3600(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3608(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3616(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3624(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3632(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3640(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3648(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3656(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3664(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3672(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3680(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3688(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3696(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3704(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3712(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3720(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3728(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3736(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3744(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3752(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3760(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3768(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3776(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3784(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3792(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3800(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3808(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3816(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3824(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3832(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3840(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3848(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3856(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3864(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3872(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3880(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3888(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3896(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3904(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3912(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3920(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3928(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3936(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3944(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3952(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3960(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3968(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3976(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3984(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3992(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4000(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4008(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4016(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4024(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4032(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4040(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4048(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4056(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4064(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4072(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4080(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4088(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4096(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4104(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4112(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4120(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4128(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4136(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4144(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4152(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4160(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4168(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4176(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4184(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4192(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4200(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4208(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4216(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4224(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4232(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4240(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4248(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4256(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4264(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4272(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4280(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4288(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4296(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4304(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4312(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4320(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4328(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4336(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4344(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4352(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4360(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4368(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4376(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4384(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4392(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4400(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4408(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4416(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4424(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4432(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4440(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4448(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4456(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4464(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4472(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4480(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4488(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4496(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4504(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4512(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4520(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4528(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4536(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4544(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4552(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4560(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4568(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4576(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4584(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4592(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4600(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4608(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4616(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4624(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4632(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4640(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4648(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4656(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4664(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4672(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4680(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4688(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4696(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4704(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4712(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4720(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4728(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4736(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4744(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4752(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4760(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4768(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4776(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4784(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4792(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4800(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4808(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4816(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4824(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4832(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4840(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4848(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4856(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4864(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4872(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4880(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4888(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4896(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4904(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4912(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4920(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4928(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4936(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4944(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4952(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4960(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4968(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4976(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4984(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4992(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5000(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5008(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5016(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5024(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5032(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5040(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5048(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5056(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5064(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5072(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5080(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5088(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5096(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5104(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5112(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5120(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5128(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5136(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5144(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5152(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5160(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5168(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5176(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5184(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5192(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5200(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5208(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5216(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5224(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5232(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5240(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5248(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5256(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5264(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5272(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5280(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5288(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5296(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5304(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5312(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5320(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5328(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5336(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5344(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5352(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5360(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5368(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5376(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5384(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5392(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5400(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5408(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5416(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5424(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5432(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5440(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5448(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5456(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5464(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5472(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5480(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5488(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5496(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5504(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5512(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5520(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5528(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5536(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5544(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5552(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5560(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5568(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5576(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5584(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5592(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5600(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5608(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5616(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5624(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5632(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5640(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5648(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5656(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5664(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5672(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5680(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5688(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5696(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5704(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5712(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5720(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5728(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5736(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5744(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5752(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5760(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5768(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5776(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5784(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5792(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5800(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5808(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5816(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5824(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5832(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5840(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5848(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5856(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5864(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5872(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5880(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5888(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5896(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5904(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5912(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5920(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5928(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5936(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5944(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5952(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5960(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5968(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5976(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5984(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5992(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6000(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6008(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6016(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6024(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6032(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6040(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6048(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6056(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6064(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6072(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6080(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6088(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6096(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6104(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6112(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6120(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6128(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6136(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6144(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6152(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6160(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6168(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6176(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6184(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6192(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6200(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6208(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6216(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6224(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6232(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6240(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6248(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6256(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6264(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6272(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6280(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6288(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6296(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6304(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6312(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6320(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6328(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6336(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6344(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6352(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6360(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6368(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6376(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6384(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6392(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6400(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6408(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6416(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6424(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6432(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6440(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6448(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6456(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6464(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6472(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6480(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6488(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6496(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6504(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6512(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6520(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6528(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6536(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6544(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6552(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6560(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6568(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6576(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6584(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6592(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6600(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6608(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6616(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6624(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6632(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6640(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6648(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6656(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6664(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6672(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6680(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6688(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6696(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6704(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6712(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6720(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6728(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6736(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6744(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6752(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6760(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6768(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6776(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6784(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6792(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6800(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6808(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6816(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6824(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6832(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6840(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6848(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6856(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6864(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6872(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6880(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6888(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6896(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6904(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6912(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6920(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6928(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6936(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6944(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6952(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6960(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6968(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6976(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6984(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6992(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7000(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7008(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7016(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7024(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7032(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7040(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7048(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7056(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7064(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7072(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7080(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7088(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7096(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7104(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7112(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7120(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7128(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7136(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7144(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7152(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7160(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7168(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7176(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7184(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7192(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7200(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7208(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7216(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7224(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7232(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7240(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7248(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7256(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7264(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7272(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7280(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7288(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7296(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7304(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7312(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7320(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7328(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7336(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7344(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7352(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7360(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7368(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7376(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7384(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7392(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7400(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7408(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7416(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7424(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7432(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7440(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7448(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7456(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7464(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7472(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7480(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7488(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7496(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7504(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7512(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7520(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7528(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7536(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7544(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7552(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7560(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7568(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7576(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7584(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7592(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7600(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7608(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7616(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7624(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7632(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7640(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7648(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7656(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7664(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7672(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7680(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7688(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7696(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7704(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7712(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7720(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7728(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7736(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7744(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7752(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7760(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7768(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7776(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7784(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7792(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7800(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7808(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7816(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7824(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7832(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7840(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7848(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7856(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7864(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7872(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7880(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7888(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7896(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7904(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7912(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7920(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7928(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7936(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7944(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7952(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7960(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7968(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7976(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7984(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7992(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8000(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+8008(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+8016(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8024(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8032(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8040(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+8048(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8056(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8064(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+8072(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8080(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8088(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8096(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+8104(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8112(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8120(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8128(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+8136(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8144(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8152(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8160(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8168(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8176(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8184(SB)/8, $0xffffffffffffffff
+GLOBL laneMasksSingle<>(SB), RODATA|NOPTR, $8192
+
+// func runAVX512Single(code []uint32, constants []float32, slots []float32, gates []uint64, mode int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·runAVX512Single(SB), NOSPLIT, $0-104
+	MOVQ   code_base+0(FP), AX
+	MOVQ   code_len+8(FP), CX
+	MOVQ   constants_base+24(FP), DX
+	MOVQ   slots_base+48(FP), BX
+	MOVQ   gates_base+72(FP), SI
+	MOVQ   mode+96(FP), DI
+	MOVQ   BX, R8
+	LEAQ   (AX)(CX*4), CX
+	VXORPS Z0, Z0, Z0
+
+step:
+	MOVL         (AX), R8
+	TESTL        $0x00000008, R8
+	JNE          follow
+	TESTL        $0x00000001, R8
+	JNE          tile
+	TESTL        $0x000000c0, R8
+	JNE          sum
+	MOVQ         R8, R9
+	SHRQ         $0x08, R9
+	TESTL        $0x00000002, R8
+	JNE          resume1
+	VBROADCASTSS (DX), Z2
+	VMOVAPS      Z2, Z3
+	VMOVAPS      Z2, Z4
+	VMOVAPS      Z2, Z5
+	VMOVAPS      Z2, Z6
+	VMOVAPS      Z2, Z7
+	VMOVAPS      Z2, Z8
+	VMOVAPS      Z2, Z9
+	JMP          started2
+
+resume1:
+	MOVL    4(AX), R10
+	SHLQ    $0x09, R10
+	ADDQ    BX, R10
+	VMOVUPS (R10), Z2
+	VMOVUPS 64(R10), Z3
+	VMOVUPS 128(R10), Z4
+	VMOVUPS 192(R10), Z5
+	VMOVUPS 256(R10), Z6
+	VMOVUPS 320(R10), Z7
+	VMOVUPS 384(R10), Z8
+	VMOVUPS 448(R10), Z9
+
+started2:
+	LEAQ  12(AX), R10
+	LEAQ  4(DX), DX
+	LEAQ  (R10)(R9*4), R11
+	TESTQ R9, R9
+	JEQ   summed4
+
+term3:
+	MOVL         (R10), R9
+	SHLQ         $0x09, R9
+	ADDQ         BX, R9
+	VBROADCASTSS (DX), Z1
+	VFMADD231PS  (R9), Z1, Z2
+	VFMADD231PS  64(R9), Z1, Z3
+	VFMADD231PS  128(R9), Z1, Z4
+	VFMADD231PS  192(R9), Z1, Z5
+	VFMADD231PS  256(R9), Z1, Z6
+	VFMADD231PS  320(R9), Z1, Z7
+	VFMADD231PS  384(R9), Z1, Z8
+	VFMADD231PS  448(R9), Z1, Z9
+	ADDQ         $0x04, DX
+	ADDQ         $0x04, R10
+	CMPQ         R10, R11
+	JCS          term3
+
+summed4:
+	TESTL     $0x00000004, R8
+	JEQ       activated5
+	CMPQ      DI, $0x01
+	JCS       rectify9
+	JEQ       record8
+	MOVL      8(AX), R9
+	ADDQ      R9, R9
+	LEAQ      (SI)(R9*8), R9
+	KMOVW     (R9), K1
+	VMOVAPS.Z Z2, K1, Z2
+	KMOVW     2(R9), K1
+	VMOVAPS.Z Z3, K1, Z3
+	KMOVW     4(R9), K1
+	VMOVAPS.Z Z4, K1, Z4
+	KMOVW     6(R9), K1
+	VMOVAPS.Z Z5, K1, Z5
+	KMOVW     8(R9), K1
+	VMOVAPS.Z Z6, K1, Z6
+	KMOVW     10(R9), K1
+	VMOVAPS.Z Z7, K1, Z7
+	KMOVW     12(R9), K1
+	VMOVAPS.Z Z8, K1, Z8
+	KMOVW     14(R9), K1
+	VMOVAPS.Z Z9, K1, Z9
+	JMP       activated5
+
+record8:
+	MOVL   8(AX), R9
+	ADDQ   R9, R9
+	LEAQ   (SI)(R9*8), R9
+	VCMPPS $0x1e, Z0, Z2, K1
+	KMOVW  K1, (R9)
+	VCMPPS $0x1e, Z0, Z3, K1
+	KMOVW  K1, 2(R9)
+	VCMPPS $0x1e, Z0, Z4, K1
+	KMOVW  K1, 4(R9)
+	VCMPPS $0x1e, Z0, Z5, K1
+	KMOVW  K1, 6(R9)
+	VCMPPS $0x1e, Z0, Z6, K1
+	KMOVW  K1, 8(R9)
+	VCMPPS $0x1e, Z0, Z7, K1
+	KMOVW  K1, 10(R9)
+	VCMPPS $0x1e, Z0, Z8, K1
+	KMOVW  K1, 12(R9)
+	VCMPPS $0x1e, Z0, Z9, K1
+	KMOVW  K1, 14(R9)
+
+rectify9:
+	VMAXPS Z2, Z0, Z2
+	VMAXPS Z3, Z0, Z3
+	VMAXPS Z4, Z0, Z4
+	VMAXPS Z5, Z0, Z5
+	VMAXPS Z6, Z0, Z6
+	VMAXPS Z7, Z0, Z7
+	VMAXPS Z8, Z0, Z8
+	VMAXPS Z9, Z0, Z9
+
+activated5:
+	TESTL        $0x00000010, R8
+	JEQ          fed6
+	VBROADCASTSS (DX), Z10
+	ADDQ         $0x04, DX
+	VFMADD231PS  Z2, Z10, Z24
+	VFMADD231PS  Z3, Z10, Z25
+	VFMADD231PS  Z4, Z10, Z26
+	VFMADD231PS  Z5, Z10, Z27
+	VFMADD231PS  Z6, Z10, Z28
+	VFMADD231PS  Z7, Z10, Z29
+	VFMADD231PS  Z8, Z10, Z30
+	VFMADD231PS  Z9, Z10, Z31
+
+fed6:
+	TESTL   $0x00000020, R8
+	JNE     stored7
+	MOVL    4(AX), AX
+	SHLQ    $0x09, AX
+	ADDQ    BX, AX
+	VMOVUPS Z2, (AX)
+	VMOVUPS Z3, 64(AX)
+	VMOVUPS Z4, 128(AX)
+	VMOVUPS Z5, 192(AX)
+	VMOVUPS Z6, 256(AX)
+	VMOVUPS Z7, 320(AX)
+	VMOVUPS Z8, 384(AX)
+	VMOVUPS Z9, 448(AX)
+
+stored7:
+	MOVQ R10, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+tile:
+	MOVQ         R8, R9
+	SHRQ         $0x08, R9
+	TESTL        $0x00000002, R8
+	JNE          resume10
+	VBROADCASTSS (DX), Z2
+	VMOVAPS      Z2, Z3
+	VMOVAPS      Z2, Z4
+	VMOVAPS      Z2, Z5
+	VBROADCASTSS 4(DX), Z6
+	VMOVAPS      Z6, Z7
+	VMOVAPS      Z6, Z8
+	VMOVAPS      Z6, Z9
+	VBROADCASTSS 8(DX), Z10
+	VMOVAPS      Z10, Z11
+	VMOVAPS      Z10, Z12
+	VMOVAPS      Z10, Z13
+	VBROADCASTSS 12(DX), Z14
+	VMOVAPS      Z14, Z15
+	VMOVAPS      Z14, Z16
+	VMOVAPS      Z14, Z17
+	JMP          started11
+
+resume10:
+	MOVL    4(AX), R10
+	SHLQ    $0x09, R10
+	ADDQ    BX, R10
+	VMOVUPS (R10), Z2
+	VMOVUPS 64(R10), Z3
+	VMOVUPS 128(R10), Z4
+	VMOVUPS 192(R10), Z5
+	MOVL    12(AX), R10
+	SHLQ    $0x09, R10
+	ADDQ    BX, R10
+	VMOVUPS (R10), Z6
+	VMOVUPS 64(R10), Z7
+	VMOVUPS 128(R10), Z8
+	VMOVUPS 192(R10), Z9
+	MOVL    20(AX), R10
+	SHLQ    $0x09, R10
+	ADDQ    BX, R10
+	VMOVUPS (R10), Z10
+	VMOVUPS 64(R10), Z11
+	VMOVUPS 128(R10), Z12
+	VMOVUPS 192(R10), Z13
+	MOVL    28(AX), R10
+	SHLQ    $0x09, R10
+	ADDQ    BX, R10
+	VMOVUPS (R10), Z14
+	VMOVUPS 64(R10), Z15
+	VMOVUPS 128(R10), Z16
+	VMOVUPS 192(R10), Z17
+
+started11:
+	LEAQ  36(AX), R10
+	LEAQ  16(DX), R11
+	LEAQ  (R10)(R9*4), R12
+	TESTQ R9, R9
+	JEQ   summed13
+
+term12:
+	MOVL         (R10), R13
+	SHLQ         $0x09, R13
+	ADDQ         BX, R13
+	VMOVUPS      (R13), Z18
+	VMOVUPS      64(R13), Z19
+	VMOVUPS      128(R13), Z20
+	VMOVUPS      192(R13), Z21
+	VBROADCASTSS (R11), Z1
+	VFMADD231PS  Z18, Z1, Z2
+	VFMADD231PS  Z19, Z1, Z3
+	VFMADD231PS  Z20, Z1, Z4
+	VFMADD231PS  Z21, Z1, Z5
+	VBROADCASTSS 4(R11), Z1
+	VFMADD231PS  Z18, Z1, Z6
+	VFMADD231PS  Z19, Z1, Z7
+	VFMADD231PS  Z20, Z1, Z8
+	VFMADD231PS  Z21, Z1, Z9
+	VBROADCASTSS 8(R11), Z1
+	VFMADD231PS  Z18, Z1, Z10
+	VFMADD231PS  Z19, Z1, Z11
+	VFMADD231PS  Z20, Z1, Z12
+	VFMADD231PS  Z21, Z1, Z13
+	VBROADCASTSS 12(R11), Z1
+	VFMADD231PS  Z18, Z1, Z14
+	VFMADD231PS  Z19, Z1, Z15
+	VFMADD231PS  Z20, Z1, Z16
+	VFMADD231PS  Z21, Z1, Z17
+	ADDQ         $0x10, R11
+	ADDQ         $0x04, R10
+	CMPQ         R10, R12
+	JCS          term12
+
+summed13:
+	TESTL     $0x00000004, R8
+	JEQ       activated14
+	CMPQ      DI, $0x01
+	JCS       rectify18
+	JEQ       record17
+	MOVL      8(AX), R10
+	ADDQ      R10, R10
+	LEAQ      (SI)(R10*8), R10
+	KMOVW     (R10), K1
+	VMOVAPS.Z Z2, K1, Z2
+	KMOVW     2(R10), K1
+	VMOVAPS.Z Z3, K1, Z3
+	KMOVW     4(R10), K1
+	VMOVAPS.Z Z4, K1, Z4
+	KMOVW     6(R10), K1
+	VMOVAPS.Z Z5, K1, Z5
+	MOVL      16(AX), R10
+	ADDQ      R10, R10
+	LEAQ      (SI)(R10*8), R10
+	KMOVW     (R10), K1
+	VMOVAPS.Z Z6, K1, Z6
+	KMOVW     2(R10), K1
+	VMOVAPS.Z Z7, K1, Z7
+	KMOVW     4(R10), K1
+	VMOVAPS.Z Z8, K1, Z8
+	KMOVW     6(R10), K1
+	VMOVAPS.Z Z9, K1, Z9
+	MOVL      24(AX), R10
+	ADDQ      R10, R10
+	LEAQ      (SI)(R10*8), R10
+	KMOVW     (R10), K1
+	VMOVAPS.Z Z10, K1, Z10
+	KMOVW     2(R10), K1
+	VMOVAPS.Z Z11, K1, Z11
+	KMOVW     4(R10), K1
+	VMOVAPS.Z Z12, K1, Z12
+	KMOVW     6(R10), K1
+	VMOVAPS.Z Z13, K1, Z13
+	MOVL      32(AX), R10
+	ADDQ      R10, R10
+	LEAQ      (SI)(R10*8), R10
+	KMOVW     (R10), K1
+	VMOVAPS.Z Z14, K1, Z14
+	KMOVW     2(R10), K1
+	VMOVAPS.Z Z15, K1, Z15
+	KMOVW     4(R10), K1
+	VMOVAPS.Z Z16, K1, Z16
+	KMOVW     6(R10), K1
+	VMOVAPS.Z Z17, K1, Z17
+	JMP       activated14
+
+record17:
+	MOVL   8(AX), R10
+	ADDQ   R10, R10
+	LEAQ   (SI)(R10*8), R10
+	VCMPPS $0x1e, Z0, Z2, K1
+	KMOVW  K1, (R10)
+	VCMPPS $0x1e, Z0, Z3, K1
+	KMOVW  K1, 2(R10)
+	VCMPPS $0x1e, Z0, Z4, K1
+	KMOVW  K1, 4(R10)
+	VCMPPS $0x1e, Z0, Z5, K1
+	KMOVW  K1, 6(R10)
+	MOVL   16(AX), R10
+	ADDQ   R10, R10
+	LEAQ   (SI)(R10*8), R10
+	VCMPPS $0x1e, Z0, Z6, K1
+	KMOVW  K1, (R10)
+	VCMPPS $0x1e, Z0, Z7, K1
+	KMOVW  K1, 2(R10)
+	VCMPPS $0x1e, Z0, Z8, K1
+	KMOVW  K1, 4(R10)
+	VCMPPS $0x1e, Z0, Z9, K1
+	KMOVW  K1, 6(R10)
+	MOVL   24(AX), R10
+	ADDQ   R10, R10
+	LEAQ   (SI)(R10*8), R10
+	VCMPPS $0x1e, Z0, Z10, K1
+	KMOVW  K1, (R10)
+	VCMPPS $0x1e, Z0, Z11, K1
+	KMOVW  K1, 2(R10)
+	VCMPPS $0x1e, Z0, Z12, K1
+	KMOVW  K1, 4(R10)
+	VCMPPS $0x1e, Z0, Z13, K1
+	KMOVW  K1, 6(R10)
+	MOVL   32(AX), R10
+	ADDQ   R10, R10
+	LEAQ   (SI)(R10*8), R10
+	VCMPPS $0x1e, Z0, Z14, K1
+	KMOVW  K1, (R10)
+	VCMPPS $0x1e, Z0, Z15, K1
+	KMOVW  K1, 2(R10)
+	VCMPPS $0x1e, Z0, Z16, K1
+	KMOVW  K1, 4(R10)
+	VCMPPS $0x1e, Z0, Z17, K1
+	KMOVW  K1, 6(R10)
+
+rectify18:
+	VMAXPS Z2, Z0, Z2
+	VMAXPS Z3, Z0, Z3
+	VMAXPS Z4, Z0, Z4
+	VMAXPS Z5, Z0, Z5
+	VMAXPS Z6, Z0, Z6
+	VMAXPS Z7, Z0, Z7
+	VMAXPS Z8, Z0, Z8
+	VMAXPS Z9, Z0, Z9
+	VMAXPS Z10, Z0, Z10
+	VMAXPS Z11, Z0, Z11
+	VMAXPS Z12, Z0, Z12
+	VMAXPS Z13, Z0, Z13
+	VMAXPS Z14, Z0, Z14
+	VMAXPS Z15, Z0, Z15
+	VMAXPS Z16, Z0, Z16
+	VMAXPS Z17, Z0, Z17
+
+activated14:
+	TESTL        $0x00000010, R8
+	JEQ          fed15
+	VBROADCASTSS (R11), Z18
+	VBROADCASTSS 4(R11), Z19
+	VBROADCASTSS 8(R11), Z20
+	VBROADCASTSS 12(R11), Z21
+	ADDQ         $0x10, R11
+	VFMADD231PS  Z2, Z18, Z24
+	VFMADD231PS  Z6, Z19, Z24
+	VFMADD231PS  Z10, Z20, Z24
+	VFMADD231PS  Z14, Z21, Z24
+	VFMADD231PS  Z3, Z18, Z25
+	VFMADD231PS  Z7, Z19, Z25
+	VFMADD231PS  Z11, Z20, Z25
+	VFMADD231PS  Z15, Z21, Z25
+	VFMADD231PS  Z4, Z18, Z26
+	VFMADD231PS  Z8, Z19, Z26
+	VFMADD231PS  Z12, Z20, Z26
+	VFMADD231PS  Z16, Z21, Z26
+	VFMADD231PS  Z5, Z18, Z27
+	VFMADD231PS  Z9, Z19, Z27
+	VFMADD231PS  Z13, Z20, Z27
+	VFMADD231PS  Z17, Z21, Z27
+
+fed15:
+	TESTL   $0x00000020, R8
+	JNE     stored16
+	MOVL    4(AX), R10
+	SHLQ    $0x09, R10
+	ADDQ    BX, R10
+	VMOVUPS Z2, (R10)
+	VMOVUPS Z3, 64(R10)
+	VMOVUPS Z4, 128(R10)
+	VMOVUPS Z5, 192(R10)
+	MOVL    12(AX), R10
+	SHLQ    $0x09, R10
+	ADDQ    BX, R10
+	VMOVUPS Z6, (R10)
+	VMOVUPS Z7, 64(R10)
+	VMOVUPS Z8, 128(R10)
+	VMOVUPS Z9, 192(R10)
+	MOVL    20(AX), R10
+	SHLQ    $0x09, R10
+	ADDQ    BX, R10
+	VMOVUPS Z10, (R10)
+	VMOVUPS Z11, 64(R10)
+	VMOVUPS Z12, 128(R10)
+	VMOVUPS Z13, 192(R10)
+	MOVL    28(AX), R10
+	SHLQ    $0x09, R10
+	ADDQ    BX, R10
+	VMOVUPS Z14, (R10)
+	VMOVUPS Z15, 64(R10)
+	VMOVUPS Z16, 128(R10)
+	VMOVUPS Z17, 192(R10)
+
+stored16:
+	TESTL        $0x00000002, R8
+	JNE          resume19
+	VBROADCASTSS (DX), Z2
+	VMOVAPS      Z2, Z3
+	VMOVAPS      Z2, Z4
+	VMOVAPS      Z2, Z5
+	VBROADCASTSS 4(DX), Z6
+	VMOVAPS      Z6, Z7
+	VMOVAPS      Z6, Z8
+	VMOVAPS      Z6, Z9
+	VBROADCASTSS 8(DX), Z10
+	VMOVAPS      Z10, Z11
+	VMOVAPS      Z10, Z12
+	VMOVAPS      Z10, Z13
+	VBROADCASTSS 12(DX), Z14
+	VMOVAPS      Z14, Z15
+	VMOVAPS      Z14, Z16
+	VMOVAPS      Z14, Z17
+	JMP          started20
+
+resume19:
+	MOVL    4(AX), R10
+	SHLQ    $0x09, R10
+	ADDQ    BX, R10
+	VMOVUPS 256(R10), Z2
+	VMOVUPS 320(R10), Z3
+	VMOVUPS 384(R10), Z4
+	VMOVUPS 448(R10), Z5
+	MOVL    12(AX), R10
+	SHLQ    $0x09, R10
+	ADDQ    BX, R10
+	VMOVUPS 256(R10), Z6
+	VMOVUPS 320(R10), Z7
+	VMOVUPS 384(R10), Z8
+	VMOVUPS 448(R10), Z9
+	MOVL    20(AX), R10
+	SHLQ    $0x09, R10
+	ADDQ    BX, R10
+	VMOVUPS 256(R10), Z10
+	VMOVUPS 320(R10), Z11
+	VMOVUPS 384(R10), Z12
+	VMOVUPS 448(R10), Z13
+	MOVL    28(AX), R10
+	SHLQ    $0x09, R10
+	ADDQ    BX, R10
+	VMOVUPS 256(R10), Z14
+	VMOVUPS 320(R10), Z15
+	VMOVUPS 384(R10), Z16
+	VMOVUPS 448(R10), Z17
+
+started20:
+	LEAQ  36(AX), R10
+	LEAQ  16(DX), R11
+	LEAQ  (R10)(R9*4), DX
+	TESTQ R9, R9
+	JEQ   summed22
+
+term21:
+	MOVL         (R10), R9
+	SHLQ         $0x09, R9
+	ADDQ         BX, R9
+	VMOVUPS      256(R9), Z18
+	VMOVUPS      320(R9), Z19
+	VMOVUPS      384(R9), Z20
+	VMOVUPS      448(R9), Z21
+	VBROADCASTSS (R11), Z1
+	VFMADD231PS  Z18, Z1, Z2
+	VFMADD231PS  Z19, Z1, Z3
+	VFMADD231PS  Z20, Z1, Z4
+	VFMADD231PS  Z21, Z1, Z5
+	VBROADCASTSS 4(R11), Z1
+	VFMADD231PS  Z18, Z1, Z6
+	VFMADD231PS  Z19, Z1, Z7
+	VFMADD231PS  Z20, Z1, Z8
+	VFMADD231PS  Z21, Z1, Z9
+	VBROADCASTSS 8(R11), Z1
+	VFMADD231PS  Z18, Z1, Z10
+	VFMADD231PS  Z19, Z1, Z11
+	VFMADD231PS  Z20, Z1, Z12
+	VFMADD231PS  Z21, Z1, Z13
+	VBROADCASTSS 12(R11), Z1
+	VFMADD231PS  Z18, Z1, Z14
+	VFMADD231PS  Z19, Z1, Z15
+	VFMADD231PS  Z20, Z1, Z16
+	VFMADD231PS  Z21, Z1, Z17
+	ADDQ         $0x10, R11
+	ADDQ         $0x04, R10
+	CMPQ         R10, DX
+	JCS          term21
+
+summed22:
+	TESTL     $0x00000004, R8
+	JEQ       activated23
+	CMPQ      DI, $0x01
+	JCS       rectify27
+	JEQ       record26
+	MOVL      8(AX), DX
+	ADDQ      DX, DX
+	LEAQ      (SI)(DX*8), DX
+	KMOVW     8(DX), K1
+	VMOVAPS.Z Z2, K1, Z2
+	KMOVW     10(DX), K1
+	VMOVAPS.Z Z3, K1, Z3
+	KMOVW     12(DX), K1
+	VMOVAPS.Z Z4, K1, Z4
+	KMOVW     14(DX), K1
+	VMOVAPS.Z Z5, K1, Z5
+	MOVL      16(AX), DX
+	ADDQ      DX, DX
+	LEAQ      (SI)(DX*8), DX
+	KMOVW     8(DX), K1
+	VMOVAPS.Z Z6, K1, Z6
+	KMOVW     10(DX), K1
+	VMOVAPS.Z Z7, K1, Z7
+	KMOVW     12(DX), K1
+	VMOVAPS.Z Z8, K1, Z8
+	KMOVW     14(DX), K1
+	VMOVAPS.Z Z9, K1, Z9
+	MOVL      24(AX), DX
+	ADDQ      DX, DX
+	LEAQ      (SI)(DX*8), DX
+	KMOVW     8(DX), K1
+	VMOVAPS.Z Z10, K1, Z10
+	KMOVW     10(DX), K1
+	VMOVAPS.Z Z11, K1, Z11
+	KMOVW     12(DX), K1
+	VMOVAPS.Z Z12, K1, Z12
+	KMOVW     14(DX), K1
+	VMOVAPS.Z Z13, K1, Z13
+	MOVL      32(AX), DX
+	ADDQ      DX, DX
+	LEAQ      (SI)(DX*8), DX
+	KMOVW     8(DX), K1
+	VMOVAPS.Z Z14, K1, Z14
+	KMOVW     10(DX), K1
+	VMOVAPS.Z Z15, K1, Z15
+	KMOVW     12(DX), K1
+	VMOVAPS.Z Z16, K1, Z16
+	KMOVW     14(DX), K1
+	VMOVAPS.Z Z17, K1, Z17
+	JMP       activated23
+
+record26:
+	MOVL   8(AX), DX
+	ADDQ   DX, DX
+	LEAQ   (SI)(DX*8), DX
+	VCMPPS $0x1e, Z0, Z2, K1
+	KMOVW  K1, 8(DX)
+	VCMPPS $0x1e, Z0, Z3, K1
+	KMOVW  K1, 10(DX)
+	VCMPPS $0x1e, Z0, Z4, K1
+	KMOVW  K1, 12(DX)
+	VCMPPS $0x1e, Z0, Z5, K1
+	KMOVW  K1, 14(DX)
+	MOVL   16(AX), DX
+	ADDQ   DX, DX
+	LEAQ   (SI)(DX*8), DX
+	VCMPPS $0x1e, Z0, Z6, K1
+	KMOVW  K1, 8(DX)
+	VCMPPS $0x1e, Z0, Z7, K1
+	KMOVW  K1, 10(DX)
+	VCMPPS $0x1e, Z0, Z8, K1
+	KMOVW  K1, 12(DX)
+	VCMPPS $0x1e, Z0, Z9, K1
+	KMOVW  K1, 14(DX)
+	MOVL   24(AX), DX
+	ADDQ   DX, DX
+	LEAQ   (SI)(DX*8), DX
+	VCMPPS $0x1e, Z0, Z10, K1
+	KMOVW  K1, 8(DX)
+	VCMPPS $0x1e, Z0, Z11, K1
+	KMOVW  K1, 10(DX)
+	VCMPPS $0x1e, Z0, Z12, K1
+	KMOVW  K1, 12(DX)
+	VCMPPS $0x1e, Z0, Z13, K1
+	KMOVW  K1, 14(DX)
+	MOVL   32(AX), DX
+	ADDQ   DX, DX
+	LEAQ   (SI)(DX*8), DX
+	VCMPPS $0x1e, Z0, Z14, K1
+	KMOVW  K1, 8(DX)
+	VCMPPS $0x1e, Z0, Z15, K1
+	KMOVW  K1, 10(DX)
+	VCMPPS $0x1e, Z0, Z16, K1
+	KMOVW  K1, 12(DX)
+	VCMPPS $0x1e, Z0, Z17, K1
+	KMOVW  K1, 14(DX)
+
+rectify27:
+	VMAXPS Z2, Z0, Z2
+	VMAXPS Z3, Z0, Z3
+	VMAXPS Z4, Z0, Z4
+	VMAXPS Z5, Z0, Z5
+	VMAXPS Z6, Z0, Z6
+	VMAXPS Z7, Z0, Z7
+	VMAXPS Z8, Z0, Z8
+	VMAXPS Z9, Z0, Z9
+	VMAXPS Z10, Z0, Z10
+	VMAXPS Z11, Z0, Z11
+	VMAXPS Z12, Z0, Z12
+	VMAXPS Z13, Z0, Z13
+	VMAXPS Z14, Z0, Z14
+	VMAXPS Z15, Z0, Z15
+	VMAXPS Z16, Z0, Z16
+	VMAXPS Z17, Z0, Z17
+
+activated23:
+	TESTL        $0x00000010, R8
+	JEQ          fed24
+	VBROADCASTSS (R11), Z18
+	VBROADCASTSS 4(R11), Z19
+	VBROADCASTSS 8(R11), Z20
+	VBROADCASTSS 12(R11), Z21
+	ADDQ         $0x10, R11
+	VFMADD231PS  Z2, Z18, Z28
+	VFMADD231PS  Z6, Z19, Z28
+	VFMADD231PS  Z10, Z20, Z28
+	VFMADD231PS  Z14, Z21, Z28
+	VFMADD231PS  Z3, Z18, Z29
+	VFMADD231PS  Z7, Z19, Z29
+	VFMADD231PS  Z11, Z20, Z29
+	VFMADD231PS  Z15, Z21, Z29
+	VFMADD231PS  Z4, Z18, Z30
+	VFMADD231PS  Z8, Z19, Z30
+	VFMADD231PS  Z12, Z20, Z30
+	VFMADD231PS  Z16, Z21, Z30
+	VFMADD231PS  Z5, Z18, Z31
+	VFMADD231PS  Z9, Z19, Z31
+	VFMADD231PS  Z13, Z20, Z31
+	VFMADD231PS  Z17, Z21, Z31
+
+fed24:
+	TESTL   $0x00000020, R8
+	JNE     stored25
+	MOVL    4(AX), DX
+	SHLQ    $0x09, DX
+	ADDQ    BX, DX
+	VMOVUPS Z2, 256(DX)
+	VMOVUPS Z3, 320(DX)
+	VMOVUPS Z4, 384(DX)
+	VMOVUPS Z5, 448(DX)
+	MOVL    12(AX), DX
+	SHLQ    $0x09, DX
+	ADDQ    BX, DX
+	VMOVUPS Z6, 256(DX)
+	VMOVUPS Z7, 320(DX)
+	VMOVUPS Z8, 384(DX)
+	VMOVUPS Z9, 448(DX)
+	MOVL    20(AX), DX
+	SHLQ    $0x09, DX
+	ADDQ    BX, DX
+	VMOVUPS Z10, 256(DX)
+	VMOVUPS Z11, 320(DX)
+	VMOVUPS Z12, 384(DX)
+	VMOVUPS Z13, 448(DX)
+	MOVL    28(AX), AX
+	SHLQ    $0x09, AX
+	ADDQ    BX, AX
+	VMOVUPS Z14, 256(AX)
+	VMOVUPS Z15, 320(AX)
+	VMOVUPS Z16, 384(AX)
+	VMOVUPS Z17, 448(AX)
+
+stored25:
+	MOVQ R10, AX
+	MOVQ R11, DX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+follow:
+	CMPL         R8, $0x00000200
+	JCC          longer28
+	VBROADCASTSS (DX), Z10
+	VBROADCASTSS 4(DX), Z11
+	VFMADD213PS  Z10, Z11, Z2
+	VFMADD213PS  Z10, Z11, Z3
+	VFMADD213PS  Z10, Z11, Z4
+	VFMADD213PS  Z10, Z11, Z5
+	VFMADD213PS  Z10, Z11, Z6
+	VFMADD213PS  Z10, Z11, Z7
+	VFMADD213PS  Z10, Z11, Z8
+	VFMADD213PS  Z10, Z11, Z9
+	ADDQ         $0x08, DX
+	TESTL        $0x00000004, R8
+	JEQ          activated29
+	CMPQ         DI, $0x01
+	JCS          rectify33
+	JEQ          record32
+	MOVL         8(AX), R9
+	ADDQ         R9, R9
+	LEAQ         (SI)(R9*8), R9
+	KMOVW        (R9), K1
+	VMOVAPS.Z    Z2, K1, Z2
+	KMOVW        2(R9), K1
+	VMOVAPS.Z    Z3, K1, Z3
+	KMOVW        4(R9), K1
+	VMOVAPS.Z    Z4, K1, Z4
+	KMOVW        6(R9), K1
+	VMOVAPS.Z    Z5, K1, Z5
+	KMOVW        8(R9), K1
+	VMOVAPS.Z    Z6, K1, Z6
+	KMOVW        10(R9), K1
+	VMOVAPS.Z    Z7, K1, Z7
+	KMOVW        12(R9), K1
+	VMOVAPS.Z    Z8, K1, Z8
+	KMOVW        14(R9), K1
+	VMOVAPS.Z    Z9, K1, Z9
+	JMP          activated29
+
+record32:
+	MOVL   8(AX), R9
+	ADDQ   R9, R9
+	LEAQ   (SI)(R9*8), R9
+	VCMPPS $0x1e, Z0, Z2, K1
+	KMOVW  K1, (R9)
+	VCMPPS $0x1e, Z0, Z3, K1
+	KMOVW  K1, 2(R9)
+	VCMPPS $0x1e, Z0, Z4, K1
+	KMOVW  K1, 4(R9)
+	VCMPPS $0x1e, Z0, Z5, K1
+	KMOVW  K1, 6(R9)
+	VCMPPS $0x1e, Z0, Z6, K1
+	KMOVW  K1, 8(R9)
+	VCMPPS $0x1e, Z0, Z7, K1
+	KMOVW  K1, 10(R9)
+	VCMPPS $0x1e, Z0, Z8, K1
+	KMOVW  K1, 12(R9)
+	VCMPPS $0x1e, Z0, Z9, K1
+	KMOVW  K1, 14(R9)
+
+rectify33:
+	VMAXPS Z2, Z0, Z2
+	VMAXPS Z3, Z0, Z3
+	VMAXPS Z4, Z0, Z4
+	VMAXPS Z5, Z0, Z5
+	VMAXPS Z6, Z0, Z6
+	VMAXPS Z7, Z0, Z7
+	VMAXPS Z8, Z0, Z8
+	VMAXPS Z9, Z0, Z9
+
+activated29:
+	TESTL        $0x00000010, R8
+	JEQ          fed30
+	VBROADCASTSS (DX), Z10
+	ADDQ         $0x04, DX
+	VFMADD231PS  Z2, Z10, Z24
+	VFMADD231PS  Z3, Z10, Z25
+	VFMADD231PS  Z4, Z10, Z26
+	VFMADD231PS  Z5, Z10, Z27
+	VFMADD231PS  Z6, Z10, Z28
+	VFMADD231PS  Z7, Z10, Z29
+	VFMADD231PS  Z8, Z10, Z30
+	VFMADD231PS  Z9, Z10, Z31
+
+fed30:
+	TESTL   $0x00000020, R8
+	JNE     stored31
+	MOVL    4(AX), R8
+	SHLQ    $0x09, R8
+	ADDQ    BX, R8
+	VMOVUPS Z2, (R8)
+	VMOVUPS Z3, 64(R8)
+	VMOVUPS Z4, 128(R8)
+	VMOVUPS Z5, 192(R8)
+	VMOVUPS Z6, 256(R8)
+	VMOVUPS Z7, 320(R8)
+	VMOVUPS Z8, 384(R8)
+	VMOVUPS Z9, 448(R8)
+
+stored31:
+	ADDQ $0x10, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+longer28:
+	CMPL         R8, $0x00000300
+	JCC          longer34
+	VBROADCASTSS (DX), Z10
+	VBROADCASTSS 4(DX), Z11
+	VBROADCASTSS 8(DX), Z12
+	MOVL         12(AX), R9
+	SHLQ         $0x09, R9
+	ADDQ         BX, R9
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  (R9), Z11, Z1
+	VFMADD213PS  Z1, Z12, Z2
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  64(R9), Z11, Z1
+	VFMADD213PS  Z1, Z12, Z3
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  128(R9), Z11, Z1
+	VFMADD213PS  Z1, Z12, Z4
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  192(R9), Z11, Z1
+	VFMADD213PS  Z1, Z12, Z5
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  256(R9), Z11, Z1
+	VFMADD213PS  Z1, Z12, Z6
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  320(R9), Z11, Z1
+	VFMADD213PS  Z1, Z12, Z7
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  384(R9), Z11, Z1
+	VFMADD213PS  Z1, Z12, Z8
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  448(R9), Z11, Z1
+	VFMADD213PS  Z1, Z12, Z9
+	ADDQ         $0x0c, DX
+	TESTL        $0x00000004, R8
+	JEQ          activated35
+	CMPQ         DI, $0x01
+	JCS          rectify39
+	JEQ          record38
+	MOVL         8(AX), R9
+	ADDQ         R9, R9
+	LEAQ         (SI)(R9*8), R9
+	KMOVW        (R9), K1
+	VMOVAPS.Z    Z2, K1, Z2
+	KMOVW        2(R9), K1
+	VMOVAPS.Z    Z3, K1, Z3
+	KMOVW        4(R9), K1
+	VMOVAPS.Z    Z4, K1, Z4
+	KMOVW        6(R9), K1
+	VMOVAPS.Z    Z5, K1, Z5
+	KMOVW        8(R9), K1
+	VMOVAPS.Z    Z6, K1, Z6
+	KMOVW        10(R9), K1
+	VMOVAPS.Z    Z7, K1, Z7
+	KMOVW        12(R9), K1
+	VMOVAPS.Z    Z8, K1, Z8
+	KMOVW        14(R9), K1
+	VMOVAPS.Z    Z9, K1, Z9
+	JMP          activated35
+
+record38:
+	MOVL   8(AX), R9
+	ADDQ   R9, R9
+	LEAQ   (SI)(R9*8), R9
+	VCMPPS $0x1e, Z0, Z2, K1
+	KMOVW  K1, (R9)
+	VCMPPS $0x1e, Z0, Z3, K1
+	KMOVW  K1, 2(R9)
+	VCMPPS $0x1e, Z0, Z4, K1
+	KMOVW  K1, 4(R9)
+	VCMPPS $0x1e, Z0, Z5, K1
+	KMOVW  K1, 6(R9)
+	VCMPPS $0x1e, Z0, Z6, K1
+	KMOVW  K1, 8(R9)
+	VCMPPS $0x1e, Z0, Z7, K1
+	KMOVW  K1, 10(R9)
+	VCMPPS $0x1e, Z0, Z8, K1
+	KMOVW  K1, 12(R9)
+	VCMPPS $0x1e, Z0, Z9, K1
+	KMOVW  K1, 14(R9)
+
+rectify39:
+	VMAXPS Z2, Z0, Z2
+	VMAXPS Z3, Z0, Z3
+	VMAXPS Z4, Z0, Z4
+	VMAXPS Z5, Z0, Z5
+	VMAXPS Z6, Z0, Z6
+	VMAXPS Z7, Z0, Z7
+	VMAXPS Z8, Z0, Z8
+	VMAXPS Z9, Z0, Z9
+
+activated35:
+	TESTL        $0x00000010, R8
+	JEQ          fed36
+	VBROADCASTSS (DX), Z10
+	ADDQ         $0x04, DX
+	VFMADD231PS  Z2, Z10, Z24
+	VFMADD231PS  Z3, Z10, Z25
+	VFMADD231PS  Z4, Z10, Z26
+	VFMADD231PS  Z5, Z10, Z27
+	VFMADD231PS  Z6, Z10, Z28
+	VFMADD231PS  Z7, Z10, Z29
+	VFMADD231PS  Z8, Z10, Z30
+	VFMADD231PS  Z9, Z10, Z31
+
+fed36:
+	TESTL   $0x00000020, R8
+	JNE     stored37
+	MOVL    4(AX), R8
+	SHLQ    $0x09, R8
+	ADDQ    BX, R8
+	VMOVUPS Z2, (R8)
+	VMOVUPS Z3, 64(R8)
+	VMOVUPS Z4, 128(R8)
+	VMOVUPS Z5, 192(R8)
+	VMOVUPS Z6, 256(R8)
+	VMOVUPS Z7, 320(R8)
+	VMOVUPS Z8, 384(R8)
+	VMOVUPS Z9, 448(R8)
+
+stored37:
+	ADDQ $0x14, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+longer34:
+	CMPL         R8, $0x00000400
+	JCC          longer40
+	VBROADCASTSS (DX), Z10
+	VBROADCASTSS 4(DX), Z11
+	VBROADCASTSS 8(DX), Z12
+	VBROADCASTSS 12(DX), Z13
+	MOVL         12(AX), R9
+	SHLQ         $0x09, R9
+	ADDQ         BX, R9
+	MOVL         16(AX), R10
+	SHLQ         $0x09, R10
+	ADDQ         BX, R10
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  (R9), Z11, Z1
+	VFMADD231PS  (R10), Z12, Z1
+	VFMADD213PS  Z1, Z13, Z2
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  64(R9), Z11, Z1
+	VFMADD231PS  64(R10), Z12, Z1
+	VFMADD213PS  Z1, Z13, Z3
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  128(R9), Z11, Z1
+	VFMADD231PS  128(R10), Z12, Z1
+	VFMADD213PS  Z1, Z13, Z4
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  192(R9), Z11, Z1
+	VFMADD231PS  192(R10), Z12, Z1
+	VFMADD213PS  Z1, Z13, Z5
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  256(R9), Z11, Z1
+	VFMADD231PS  256(R10), Z12, Z1
+	VFMADD213PS  Z1, Z13, Z6
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  320(R9), Z11, Z1
+	VFMADD231PS  320(R10), Z12, Z1
+	VFMADD213PS  Z1, Z13, Z7
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  384(R9), Z11, Z1
+	VFMADD231PS  384(R10), Z12, Z1
+	VFMADD213PS  Z1, Z13, Z8
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  448(R9), Z11, Z1
+	VFMADD231PS  448(R10), Z12, Z1
+	VFMADD213PS  Z1, Z13, Z9
+	ADDQ         $0x10, DX
+	TESTL        $0x00000004, R8
+	JEQ          activated41
+	CMPQ         DI, $0x01
+	JCS          rectify45
+	JEQ          record44
+	MOVL         8(AX), R9
+	ADDQ         R9, R9
+	LEAQ         (SI)(R9*8), R9
+	KMOVW        (R9), K1
+	VMOVAPS.Z    Z2, K1, Z2
+	KMOVW        2(R9), K1
+	VMOVAPS.Z    Z3, K1, Z3
+	KMOVW        4(R9), K1
+	VMOVAPS.Z    Z4, K1, Z4
+	KMOVW        6(R9), K1
+	VMOVAPS.Z    Z5, K1, Z5
+	KMOVW        8(R9), K1
+	VMOVAPS.Z    Z6, K1, Z6
+	KMOVW        10(R9), K1
+	VMOVAPS.Z    Z7, K1, Z7
+	KMOVW        12(R9), K1
+	VMOVAPS.Z    Z8, K1, Z8
+	KMOVW        14(R9), K1
+	VMOVAPS.Z    Z9, K1, Z9
+	JMP          activated41
+
+record44:
+	MOVL   8(AX), R9
+	ADDQ   R9, R9
+	LEAQ   (SI)(R9*8), R9
+	VCMPPS $0x1e, Z0, Z2, K1
+	KMOVW  K1, (R9)
+	VCMPPS $0x1e, Z0, Z3, K1
+	KMOVW  K1, 2(R9)
+	VCMPPS $0x1e, Z0, Z4, K1
+	KMOVW  K1, 4(R9)
+	VCMPPS $0x1e, Z0, Z5, K1
+	KMOVW  K1, 6(R9)
+	VCMPPS $0x1e, Z0, Z6, K1
+	KMOVW  K1, 8(R9)
+	VCMPPS $0x1e, Z0, Z7, K1
+	KMOVW  K1, 10(R9)
+	VCMPPS $0x1e, Z0, Z8, K1
+	KMOVW  K1, 12(R9)
+	VCMPPS $0x1e, Z0, Z9, K1
+	KMOVW  K1, 14(R9)
+
+rectify45:
+	VMAXPS Z2, Z0, Z2
+	VMAXPS Z3, Z0, Z3
+	VMAXPS Z4, Z0, Z4
+	VMAXPS Z5, Z0, Z5
+	VMAXPS Z6, Z0, Z6
+	VMAXPS Z7, Z0, Z7
+	VMAXPS Z8, Z0, Z8
+	VMAXPS Z9, Z0, Z9
+
+activated41:
+	TESTL        $0x00000010, R8
+	JEQ          fed42
+	VBROADCASTSS (DX), Z10
+	ADDQ         $0x04, DX
+	VFMADD231PS  Z2, Z10, Z24
+	VFMADD231PS  Z3, Z10, Z25
+	VFMADD231PS  Z4, Z10, Z26
+	VFMADD231PS  Z5, Z10, Z27
+	VFMADD231PS  Z6, Z10, Z28
+	VFMADD231PS  Z7, Z10, Z29
+	VFMADD231PS  Z8, Z10, Z30
+	VFMADD231PS  Z9, Z10, Z31
+
+fed42:
+	TESTL   $0x00000020, R8
+	JNE     stored43
+	MOVL    4(AX), R8
+	SHLQ    $0x09, R8
+	ADDQ    BX, R8
+	VMOVUPS Z2, (R8)
+	VMOVUPS Z3, 64(R8)
+	VMOVUPS Z4, 128(R8)
+	VMOVUPS Z5, 192(R8)
+	VMOVUPS Z6, 256(R8)
+	VMOVUPS Z7, 320(R8)
+	VMOVUPS Z8, 384(R8)
+	VMOVUPS Z9, 448(R8)
+
+stored43:
+	ADDQ $0x18, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+longer40:
+	VBROADCASTSS (DX), Z10
+	VBROADCASTSS 4(DX), Z11
+	VBROADCASTSS 8(DX), Z12
+	VBROADCASTSS 12(DX), Z13
+	VBROADCASTSS 16(DX), Z14
+	MOVL         12(AX), R9
+	SHLQ         $0x09, R9
+	ADDQ         BX, R9
+	MOVL         16(AX), R10
+	SHLQ         $0x09, R10
+	ADDQ         BX, R10
+	MOVL         20(AX), R11
+	SHLQ         $0x09, R11
+	ADDQ         BX, R11
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  (R9), Z11, Z1
+	VFMADD231PS  (R10), Z12, Z1
+	VFMADD231PS  (R11), Z13, Z1
+	VFMADD213PS  Z1, Z14, Z2
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  64(R9), Z11, Z1
+	VFMADD231PS  64(R10), Z12, Z1
+	VFMADD231PS  64(R11), Z13, Z1
+	VFMADD213PS  Z1, Z14, Z3
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  128(R9), Z11, Z1
+	VFMADD231PS  128(R10), Z12, Z1
+	VFMADD231PS  128(R11), Z13, Z1
+	VFMADD213PS  Z1, Z14, Z4
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  192(R9), Z11, Z1
+	VFMADD231PS  192(R10), Z12, Z1
+	VFMADD231PS  192(R11), Z13, Z1
+	VFMADD213PS  Z1, Z14, Z5
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  256(R9), Z11, Z1
+	VFMADD231PS  256(R10), Z12, Z1
+	VFMADD231PS  256(R11), Z13, Z1
+	VFMADD213PS  Z1, Z14, Z6
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  320(R9), Z11, Z1
+	VFMADD231PS  320(R10), Z12, Z1
+	VFMADD231PS  320(R11), Z13, Z1
+	VFMADD213PS  Z1, Z14, Z7
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  384(R9), Z11, Z1
+	VFMADD231PS  384(R10), Z12, Z1
+	VFMADD231PS  384(R11), Z13, Z1
+	VFMADD213PS  Z1, Z14, Z8
+	VMOVAPS      Z10, Z1
+	VFMADD231PS  448(R9), Z11, Z1
+	VFMADD231PS  448(R10), Z12, Z1
+	VFMADD231PS  448(R11), Z13, Z1
+	VFMADD213PS  Z1, Z14, Z9
+	ADDQ         $0x14, DX
+	TESTL        $0x00000004, R8
+	JEQ          activated47
+	CMPQ         DI, $0x01
+	JCS          rectify51
+	JEQ          record50
+	MOVL         8(AX), R9
+	ADDQ         R9, R9
+	LEAQ         (SI)(R9*8), R9
+	KMOVW        (R9), K1
+	VMOVAPS.Z    Z2, K1, Z2
+	KMOVW        2(R9), K1
+	VMOVAPS.Z    Z3, K1, Z3
+	KMOVW        4(R9), K1
+	VMOVAPS.Z    Z4, K1, Z4
+	KMOVW        6(R9), K1
+	VMOVAPS.Z    Z5, K1, Z5
+	KMOVW        8(R9), K1
+	VMOVAPS.Z    Z6, K1, Z6
+	KMOVW        10(R9), K1
+	VMOVAPS.Z    Z7, K1, Z7
+	KMOVW        12(R9), K1
+	VMOVAPS.Z    Z8, K1, Z8
+	KMOVW        14(R9), K1
+	VMOVAPS.Z    Z9, K1, Z9
+	JMP          activated47
+
+record50:
+	MOVL   8(AX), R9
+	ADDQ   R9, R9
+	LEAQ   (SI)(R9*8), R9
+	VCMPPS $0x1e, Z0, Z2, K1
+	KMOVW  K1, (R9)
+	VCMPPS $0x1e, Z0, Z3, K1
+	KMOVW  K1, 2(R9)
+	VCMPPS $0x1e, Z0, Z4, K1
+	KMOVW  K1, 4(R9)
+	VCMPPS $0x1e, Z0, Z5, K1
+	KMOVW  K1, 6(R9)
+	VCMPPS $0x1e, Z0, Z6, K1
+	KMOVW  K1, 8(R9)
+	VCMPPS $0x1e, Z0, Z7, K1
+	KMOVW  K1, 10(R9)
+	VCMPPS $0x1e, Z0, Z8, K1
+	KMOVW  K1, 12(R9)
+	VCMPPS $0x1e, Z0, Z9, K1
+	KMOVW  K1, 14(R9)
+
+rectify51:
+	VMAXPS Z2, Z0, Z2
+	VMAXPS Z3, Z0, Z3
+	VMAXPS Z4, Z0, Z4
+	VMAXPS Z5, Z0, Z5
+	VMAXPS Z6, Z0, Z6
+	VMAXPS Z7, Z0, Z7
+	VMAXPS Z8, Z0, Z8
+	VMAXPS Z9, Z0, Z9
+
+activated47:
+	TESTL        $0x00000010, R8
+	JEQ          fed48
+	VBROADCASTSS (DX), Z10
+	ADDQ         $0x04, DX
+	VFMADD231PS  Z2, Z10, Z24
+	VFMADD231PS  Z3, Z10, Z25
+	VFMADD231PS  Z4, Z10, Z26
+	VFMADD231PS  Z5, Z10, Z27
+	VFMADD231PS  Z6, Z10, Z28
+	VFMADD231PS  Z7, Z10, Z29
+	VFMADD231PS  Z8, Z10, Z30
+	VFMADD231PS  Z9, Z10, Z31
+
+fed48:
+	TESTL   $0x00000020, R8
+	JNE     stored49
+	MOVL    4(AX), R8
+	SHLQ    $0x09, R8
+	ADDQ    BX, R8
+	VMOVUPS Z2, (R8)
+	VMOVUPS Z3, 64(R8)
+	VMOVUPS Z4, 128(R8)
+	VMOVUPS Z5, 192(R8)
+	VMOVUPS Z6, 256(R8)
+	VMOVUPS Z7, 320(R8)
+	VMOVUPS Z8, 384(R8)
+	VMOVUPS Z9, 448(R8)
+
+stored49:
+	ADDQ $0x1c, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+sum:
+	MOVL    4(AX), R9
+	SHLQ    $0x09, R9
+	ADDQ    BX, R9
+	ADDQ    $0x08, AX
+	TESTL   $0x00000080, R8
+	JNE     release
+	VMOVUPS (R9), Z24
+	VMOVUPS 64(R9), Z25
+	VMOVUPS 128(R9), Z26
+	VMOVUPS 192(R9), Z27
+	VMOVUPS 256(R9), Z28
+	VMOVUPS 320(R9), Z29
+	VMOVUPS 384(R9), Z30
+	VMOVUPS 448(R9), Z31
+	CMPQ    AX, CX
+	JCS     step
+	JMP     done
+
+release:
+	VMOVUPS Z24, (R9)
+	VMOVUPS Z25, 64(R9)
+	VMOVUPS Z26, 128(R9)
+	VMOVUPS Z27, 192(R9)
+	VMOVUPS Z28, 256(R9)
+	VMOVUPS Z29, 320(R9)
+	VMOVUPS Z30, 384(R9)
+	VMOVUPS Z31, 448(R9)
+	CMPQ    AX, CX
+	JCS     step
+
+done:
+	VZEROUPPER
+	RET
+
+// func runAVX2Single(code []uint32, constants []float32, slots []float32, gates []uint64, mode int)
+// Requires: AVX, FMA3
+TEXT ·runAVX2Single(SB), NOSPLIT, $0-104
+	MOVQ   code_base+0(FP), AX
+	MOVQ   code_len+8(FP), CX
+	MOVQ   constants_base+24(FP), DX
+	MOVQ   slots_base+48(FP), BX
+	MOVQ   gates_base+72(FP), SI
+	MOVQ   mode+96(FP), DI
+	MOVQ   BX, R9
+	LEAQ   (AX)(CX*4), CX
+	VXORPS Y0, Y0, Y0
+	LEAQ   laneMasksSingle<>+0(SB), R10
+
+step:
+	MOVL         (AX), R8
+	TESTL        $0x00000008, R8
+	JNE          follow
+	TESTL        $0x00000001, R8
+	JNE          tile
+	TESTL        $0x000000c0, R8
+	JNE          sum
+	MOVQ         R8, R11
+	SHRQ         $0x08, R11
+	TESTL        $0x00000002, R8
+	JNE          resume1
+	VBROADCASTSS (DX), Y2
+	VMOVAPS      Y2, Y3
+	VMOVAPS      Y2, Y4
+	VMOVAPS      Y2, Y5
+	VMOVAPS      Y2, Y6
+	VMOVAPS      Y2, Y7
+	VMOVAPS      Y2, Y8
+	VMOVAPS      Y2, Y9
+	JMP          started2
+
+resume1:
+	MOVL    4(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS (R12), Y2
+	VMOVUPS 32(R12), Y3
+	VMOVUPS 64(R12), Y4
+	VMOVUPS 96(R12), Y5
+	VMOVUPS 128(R12), Y6
+	VMOVUPS 160(R12), Y7
+	VMOVUPS 192(R12), Y8
+	VMOVUPS 224(R12), Y9
+
+started2:
+	LEAQ  12(AX), R12
+	LEAQ  4(DX), DX
+	LEAQ  (R12)(R11*4), R13
+	TESTQ R11, R11
+	JEQ   summed4
+
+term3:
+	MOVL         (R12), R11
+	SHLQ         $0x08, R11
+	ADDQ         BX, R11
+	VBROADCASTSS (DX), Y1
+	VFMADD231PS  (R11), Y1, Y2
+	VFMADD231PS  32(R11), Y1, Y3
+	VFMADD231PS  64(R11), Y1, Y4
+	VFMADD231PS  96(R11), Y1, Y5
+	VFMADD231PS  128(R11), Y1, Y6
+	VFMADD231PS  160(R11), Y1, Y7
+	VFMADD231PS  192(R11), Y1, Y8
+	VFMADD231PS  224(R11), Y1, Y9
+	ADDQ         $0x04, DX
+	ADDQ         $0x04, R12
+	CMPQ         R12, R13
+	JCS          term3
+
+summed4:
+	TESTL   $0x00000004, R8
+	JEQ     activated5
+	CMPQ    DI, $0x01
+	JCS     rectify9
+	JEQ     record8
+	MOVL    8(AX), R11
+	LEAQ    (SI)(R11*8), R11
+	MOVBQZX (R11), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y2, Y2
+	MOVBQZX 1(R11), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y3, Y3
+	MOVBQZX 2(R11), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y4, Y4
+	MOVBQZX 3(R11), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y5, Y5
+	MOVBQZX 4(R11), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y6, Y6
+	MOVBQZX 5(R11), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y7, Y7
+	MOVBQZX 6(R11), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y8, Y8
+	MOVBQZX 7(R11), R11
+	SHLQ    $0x05, R11
+	VANDPS  (R10)(R11*1), Y9, Y9
+	JMP     activated5
+
+record8:
+	MOVL      8(AX), R11
+	LEAQ      (SI)(R11*8), R11
+	VCMPPS    $0x1e, Y0, Y2, Y1
+	VMOVMSKPS Y1, R13
+	MOVB      R13, (R11)
+	VCMPPS    $0x1e, Y0, Y3, Y1
+	VMOVMSKPS Y1, R13
+	MOVB      R13, 1(R11)
+	VCMPPS    $0x1e, Y0, Y4, Y1
+	VMOVMSKPS Y1, R13
+	MOVB      R13, 2(R11)
+	VCMPPS    $0x1e, Y0, Y5, Y1
+	VMOVMSKPS Y1, R13
+	MOVB      R13, 3(R11)
+	VCMPPS    $0x1e, Y0, Y6, Y1
+	VMOVMSKPS Y1, R13
+	MOVB      R13, 4(R11)
+	VCMPPS    $0x1e, Y0, Y7, Y1
+	VMOVMSKPS Y1, R13
+	MOVB      R13, 5(R11)
+	VCMPPS    $0x1e, Y0, Y8, Y1
+	VMOVMSKPS Y1, R13
+	MOVB      R13, 6(R11)
+	VCMPPS    $0x1e, Y0, Y9, Y1
+	VMOVMSKPS Y1, R13
+	MOVB      R13, 7(R11)
+
+rectify9:
+	VMAXPS Y2, Y0, Y2
+	VMAXPS Y3, Y0, Y3
+	VMAXPS Y4, Y0, Y4
+	VMAXPS Y5, Y0, Y5
+	VMAXPS Y6, Y0, Y6
+	VMAXPS Y7, Y0, Y7
+	VMAXPS Y8, Y0, Y8
+	VMAXPS Y9, Y0, Y9
+
+activated5:
+	TESTL        $0x00000010, R8
+	JEQ          fed6
+	VBROADCASTSS (DX), Y10
+	ADDQ         $0x04, DX
+	VMOVUPS      (R9), Y1
+	VFMADD231PS  Y2, Y10, Y1
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      32(R9), Y1
+	VFMADD231PS  Y3, Y10, Y1
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      64(R9), Y1
+	VFMADD231PS  Y4, Y10, Y1
+	VMOVUPS      Y1, 64(R9)
+	VMOVUPS      96(R9), Y1
+	VFMADD231PS  Y5, Y10, Y1
+	VMOVUPS      Y1, 96(R9)
+	VMOVUPS      128(R9), Y1
+	VFMADD231PS  Y6, Y10, Y1
+	VMOVUPS      Y1, 128(R9)
+	VMOVUPS      160(R9), Y1
+	VFMADD231PS  Y7, Y10, Y1
+	VMOVUPS      Y1, 160(R9)
+	VMOVUPS      192(R9), Y1
+	VFMADD231PS  Y8, Y10, Y1
+	VMOVUPS      Y1, 192(R9)
+	VMOVUPS      224(R9), Y1
+	VFMADD231PS  Y9, Y10, Y1
+	VMOVUPS      Y1, 224(R9)
+
+fed6:
+	TESTL   $0x00000020, R8
+	JNE     stored7
+	MOVL    4(AX), AX
+	SHLQ    $0x08, AX
+	ADDQ    BX, AX
+	VMOVUPS Y2, (AX)
+	VMOVUPS Y3, 32(AX)
+	VMOVUPS Y4, 64(AX)
+	VMOVUPS Y5, 96(AX)
+	VMOVUPS Y6, 128(AX)
+	VMOVUPS Y7, 160(AX)
+	VMOVUPS Y8, 192(AX)
+	VMOVUPS Y9, 224(AX)
+
+stored7:
+	MOVQ R12, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+tile:
+	MOVQ         R8, R11
+	SHRQ         $0x08, R11
+	TESTL        $0x00000002, R8
+	JNE          resume10
+	VBROADCASTSS (DX), Y2
+	VMOVAPS      Y2, Y3
+	VBROADCASTSS 4(DX), Y4
+	VMOVAPS      Y4, Y5
+	VBROADCASTSS 8(DX), Y6
+	VMOVAPS      Y6, Y7
+	VBROADCASTSS 12(DX), Y8
+	VMOVAPS      Y8, Y9
+	JMP          started11
+
+resume10:
+	MOVL    4(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS (R12), Y2
+	VMOVUPS 32(R12), Y3
+	MOVL    12(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS (R12), Y4
+	VMOVUPS 32(R12), Y5
+	MOVL    20(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS (R12), Y6
+	VMOVUPS 32(R12), Y7
+	MOVL    28(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS (R12), Y8
+	VMOVUPS 32(R12), Y9
+
+started11:
+	LEAQ  36(AX), R12
+	LEAQ  16(DX), R13
+	LEAQ  (R12)(R11*4), R14
+	TESTQ R11, R11
+	JEQ   summed13
+
+term12:
+	MOVL         (R12), R15
+	SHLQ         $0x08, R15
+	ADDQ         BX, R15
+	VMOVUPS      (R15), Y10
+	VMOVUPS      32(R15), Y11
+	VBROADCASTSS (R13), Y1
+	VFMADD231PS  Y10, Y1, Y2
+	VFMADD231PS  Y11, Y1, Y3
+	VBROADCASTSS 4(R13), Y1
+	VFMADD231PS  Y10, Y1, Y4
+	VFMADD231PS  Y11, Y1, Y5
+	VBROADCASTSS 8(R13), Y1
+	VFMADD231PS  Y10, Y1, Y6
+	VFMADD231PS  Y11, Y1, Y7
+	VBROADCASTSS 12(R13), Y1
+	VFMADD231PS  Y10, Y1, Y8
+	VFMADD231PS  Y11, Y1, Y9
+	ADDQ         $0x10, R13
+	ADDQ         $0x04, R12
+	CMPQ         R12, R14
+	JCS          term12
+
+summed13:
+	TESTL   $0x00000004, R8
+	JEQ     activated14
+	CMPQ    DI, $0x01
+	JCS     rectify18
+	JEQ     record17
+	MOVL    8(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX (R12), R14
+	SHLQ    $0x05, R14
+	VANDPS  (R10)(R14*1), Y2, Y2
+	MOVBQZX 1(R12), R12
+	SHLQ    $0x05, R12
+	VANDPS  (R10)(R12*1), Y3, Y3
+	MOVL    16(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX (R12), R14
+	SHLQ    $0x05, R14
+	VANDPS  (R10)(R14*1), Y4, Y4
+	MOVBQZX 1(R12), R12
+	SHLQ    $0x05, R12
+	VANDPS  (R10)(R12*1), Y5, Y5
+	MOVL    24(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX (R12), R14
+	SHLQ    $0x05, R14
+	VANDPS  (R10)(R14*1), Y6, Y6
+	MOVBQZX 1(R12), R12
+	SHLQ    $0x05, R12
+	VANDPS  (R10)(R12*1), Y7, Y7
+	MOVL    32(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX (R12), R14
+	SHLQ    $0x05, R14
+	VANDPS  (R10)(R14*1), Y8, Y8
+	MOVBQZX 1(R12), R12
+	SHLQ    $0x05, R12
+	VANDPS  (R10)(R12*1), Y9, Y9
+	JMP     activated14
+
+record17:
+	MOVL      8(AX), R12
+	LEAQ      (SI)(R12*8), R12
+	VCMPPS    $0x1e, Y0, Y2, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, (R12)
+	VCMPPS    $0x1e, Y0, Y3, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, 1(R12)
+	MOVL      16(AX), R12
+	LEAQ      (SI)(R12*8), R12
+	VCMPPS    $0x1e, Y0, Y4, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, (R12)
+	VCMPPS    $0x1e, Y0, Y5, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, 1(R12)
+	MOVL      24(AX), R12
+	LEAQ      (SI)(R12*8), R12
+	VCMPPS    $0x1e, Y0, Y6, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, (R12)
+	VCMPPS    $0x1e, Y0, Y7, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, 1(R12)
+	MOVL      32(AX), R12
+	LEAQ      (SI)(R12*8), R12
+	VCMPPS    $0x1e, Y0, Y8, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, (R12)
+	VCMPPS    $0x1e, Y0, Y9, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, 1(R12)
+
+rectify18:
+	VMAXPS Y2, Y0, Y2
+	VMAXPS Y3, Y0, Y3
+	VMAXPS Y4, Y0, Y4
+	VMAXPS Y5, Y0, Y5
+	VMAXPS Y6, Y0, Y6
+	VMAXPS Y7, Y0, Y7
+	VMAXPS Y8, Y0, Y8
+	VMAXPS Y9, Y0, Y9
+
+activated14:
+	TESTL        $0x00000010, R8
+	JEQ          fed15
+	VBROADCASTSS (R13), Y10
+	VBROADCASTSS 4(R13), Y11
+	VBROADCASTSS 8(R13), Y12
+	VBROADCASTSS 12(R13), Y13
+	ADDQ         $0x10, R13
+	VMOVUPS      (R9), Y1
+	VFMADD231PS  Y2, Y10, Y1
+	VFMADD231PS  Y4, Y11, Y1
+	VFMADD231PS  Y6, Y12, Y1
+	VFMADD231PS  Y8, Y13, Y1
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      32(R9), Y1
+	VFMADD231PS  Y3, Y10, Y1
+	VFMADD231PS  Y5, Y11, Y1
+	VFMADD231PS  Y7, Y12, Y1
+	VFMADD231PS  Y9, Y13, Y1
+	VMOVUPS      Y1, 32(R9)
+
+fed15:
+	TESTL   $0x00000020, R8
+	JNE     stored16
+	MOVL    4(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y2, (R12)
+	VMOVUPS Y3, 32(R12)
+	MOVL    12(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y4, (R12)
+	VMOVUPS Y5, 32(R12)
+	MOVL    20(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y6, (R12)
+	VMOVUPS Y7, 32(R12)
+	MOVL    28(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y8, (R12)
+	VMOVUPS Y9, 32(R12)
+
+stored16:
+	TESTL        $0x00000002, R8
+	JNE          resume19
+	VBROADCASTSS (DX), Y2
+	VMOVAPS      Y2, Y3
+	VBROADCASTSS 4(DX), Y4
+	VMOVAPS      Y4, Y5
+	VBROADCASTSS 8(DX), Y6
+	VMOVAPS      Y6, Y7
+	VBROADCASTSS 12(DX), Y8
+	VMOVAPS      Y8, Y9
+	JMP          started20
+
+resume19:
+	MOVL    4(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 64(R12), Y2
+	VMOVUPS 96(R12), Y3
+	MOVL    12(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 64(R12), Y4
+	VMOVUPS 96(R12), Y5
+	MOVL    20(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 64(R12), Y6
+	VMOVUPS 96(R12), Y7
+	MOVL    28(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 64(R12), Y8
+	VMOVUPS 96(R12), Y9
+
+started20:
+	LEAQ  36(AX), R12
+	LEAQ  16(DX), R13
+	LEAQ  (R12)(R11*4), R14
+	TESTQ R11, R11
+	JEQ   summed22
+
+term21:
+	MOVL         (R12), R15
+	SHLQ         $0x08, R15
+	ADDQ         BX, R15
+	VMOVUPS      64(R15), Y10
+	VMOVUPS      96(R15), Y11
+	VBROADCASTSS (R13), Y1
+	VFMADD231PS  Y10, Y1, Y2
+	VFMADD231PS  Y11, Y1, Y3
+	VBROADCASTSS 4(R13), Y1
+	VFMADD231PS  Y10, Y1, Y4
+	VFMADD231PS  Y11, Y1, Y5
+	VBROADCASTSS 8(R13), Y1
+	VFMADD231PS  Y10, Y1, Y6
+	VFMADD231PS  Y11, Y1, Y7
+	VBROADCASTSS 12(R13), Y1
+	VFMADD231PS  Y10, Y1, Y8
+	VFMADD231PS  Y11, Y1, Y9
+	ADDQ         $0x10, R13
+	ADDQ         $0x04, R12
+	CMPQ         R12, R14
+	JCS          term21
+
+summed22:
+	TESTL   $0x00000004, R8
+	JEQ     activated23
+	CMPQ    DI, $0x01
+	JCS     rectify27
+	JEQ     record26
+	MOVL    8(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX 2(R12), R14
+	SHLQ    $0x05, R14
+	VANDPS  (R10)(R14*1), Y2, Y2
+	MOVBQZX 3(R12), R12
+	SHLQ    $0x05, R12
+	VANDPS  (R10)(R12*1), Y3, Y3
+	MOVL    16(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX 2(R12), R14
+	SHLQ    $0x05, R14
+	VANDPS  (R10)(R14*1), Y4, Y4
+	MOVBQZX 3(R12), R12
+	SHLQ    $0x05, R12
+	VANDPS  (R10)(R12*1), Y5, Y5
+	MOVL    24(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX 2(R12), R14
+	SHLQ    $0x05, R14
+	VANDPS  (R10)(R14*1), Y6, Y6
+	MOVBQZX 3(R12), R12
+	SHLQ    $0x05, R12
+	VANDPS  (R10)(R12*1), Y7, Y7
+	MOVL    32(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX 2(R12), R14
+	SHLQ    $0x05, R14
+	VANDPS  (R10)(R14*1), Y8, Y8
+	MOVBQZX 3(R12), R12
+	SHLQ    $0x05, R12
+	VANDPS  (R10)(R12*1), Y9, Y9
+	JMP     activated23
+
+record26:
+	MOVL      8(AX), R12
+	LEAQ      (SI)(R12*8), R12
+	VCMPPS    $0x1e, Y0, Y2, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, 2(R12)
+	VCMPPS    $0x1e, Y0, Y3, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, 3(R12)
+	MOVL      16(AX), R12
+	LEAQ      (SI)(R12*8), R12
+	VCMPPS    $0x1e, Y0, Y4, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, 2(R12)
+	VCMPPS    $0x1e, Y0, Y5, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, 3(R12)
+	MOVL      24(AX), R12
+	LEAQ      (SI)(R12*8), R12
+	VCMPPS    $0x1e, Y0, Y6, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, 2(R12)
+	VCMPPS    $0x1e, Y0, Y7, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, 3(R12)
+	MOVL      32(AX), R12
+	LEAQ      (SI)(R12*8), R12
+	VCMPPS    $0x1e, Y0, Y8, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, 2(R12)
+	VCMPPS    $0x1e, Y0, Y9, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, 3(R12)
+
+rectify27:
+	VMAXPS Y2, Y0, Y2
+	VMAXPS Y3, Y0, Y3
+	VMAXPS Y4, Y0, Y4
+	VMAXPS Y5, Y0, Y5
+	VMAXPS Y6, Y0, Y6
+	VMAXPS Y7, Y0, Y7
+	VMAXPS Y8, Y0, Y8
+	VMAXPS Y9, Y0, Y9
+
+activated23:
+	TESTL        $0x00000010, R8
+	JEQ          fed24
+	VBROADCASTSS (R13), Y10
+	VBROADCASTSS 4(R13), Y11
+	VBROADCASTSS 8(R13), Y12
+	VBROADCASTSS 12(R13), Y13
+	ADDQ         $0x10, R13
+	VMOVUPS      64(R9), Y1
+	VFMADD231PS  Y2, Y10, Y1
+	VFMADD231PS  Y4, Y11, Y1
+	VFMADD231PS  Y6, Y12, Y1
+	VFMADD231PS  Y8, Y13, Y1
+	VMOVUPS      Y1, 64(R9)
+	VMOVUPS      96(R9), Y1
+	VFMADD231PS  Y3, Y10, Y1
+	VFMADD231PS  Y5, Y11, Y1
+	VFMADD231PS  Y7, Y12, Y1
+	VFMADD231PS  Y9, Y13, Y1
+	VMOVUPS      Y1, 96(R9)
+
+fed24:
+	TESTL   $0x00000020, R8
+	JNE     stored25
+	MOVL    4(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y2, 64(R12)
+	VMOVUPS Y3, 96(R12)
+	MOVL    12(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y4, 64(R12)
+	VMOVUPS Y5, 96(R12)
+	MOVL    20(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y6, 64(R12)
+	VMOVUPS Y7, 96(R12)
+	MOVL    28(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y8, 64(R12)
+	VMOVUPS Y9, 96(R12)
+
+stored25:
+	TESTL        $0x00000002, R8
+	JNE          resume28
+	VBROADCASTSS (DX), Y2
+	VMOVAPS      Y2, Y3
+	VBROADCASTSS 4(DX), Y4
+	VMOVAPS      Y4, Y5
+	VBROADCASTSS 8(DX), Y6
+	VMOVAPS      Y6, Y7
+	VBROADCASTSS 12(DX), Y8
+	VMOVAPS      Y8, Y9
+	JMP          started29
+
+resume28:
+	MOVL    4(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 128(R12), Y2
+	VMOVUPS 160(R12), Y3
+	MOVL    12(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 128(R12), Y4
+	VMOVUPS 160(R12), Y5
+	MOVL    20(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 128(R12), Y6
+	VMOVUPS 160(R12), Y7
+	MOVL    28(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 128(R12), Y8
+	VMOVUPS 160(R12), Y9
+
+started29:
+	LEAQ  36(AX), R12
+	LEAQ  16(DX), R13
+	LEAQ  (R12)(R11*4), R14
+	TESTQ R11, R11
+	JEQ   summed31
+
+term30:
+	MOVL         (R12), R15
+	SHLQ         $0x08, R15
+	ADDQ         BX, R15
+	VMOVUPS      128(R15), Y10
+	VMOVUPS      160(R15), Y11
+	VBROADCASTSS (R13), Y1
+	VFMADD231PS  Y10, Y1, Y2
+	VFMADD231PS  Y11, Y1, Y3
+	VBROADCASTSS 4(R13), Y1
+	VFMADD231PS  Y10, Y1, Y4
+	VFMADD231PS  Y11, Y1, Y5
+	VBROADCASTSS 8(R13), Y1
+	VFMADD231PS  Y10, Y1, Y6
+	VFMADD231PS  Y11, Y1, Y7
+	VBROADCASTSS 12(R13), Y1
+	VFMADD231PS  Y10, Y1, Y8
+	VFMADD231PS  Y11, Y1, Y9
+	ADDQ         $0x10, R13
+	ADDQ         $0x04, R12
+	CMPQ         R12, R14
+	JCS          term30
+
+summed31:
+	TESTL   $0x00000004, R8
+	JEQ     activated32
+	CMPQ    DI, $0x01
+	JCS     rectify36
+	JEQ     record35
+	MOVL    8(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX 4(R12), R14
+	SHLQ    $0x05, R14
+	VANDPS  (R10)(R14*1), Y2, Y2
+	MOVBQZX 5(R12), R12
+	SHLQ    $0x05, R12
+	VANDPS  (R10)(R12*1), Y3, Y3
+	MOVL    16(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX 4(R12), R14
+	SHLQ    $0x05, R14
+	VANDPS  (R10)(R14*1), Y4, Y4
+	MOVBQZX 5(R12), R12
+	SHLQ    $0x05, R12
+	VANDPS  (R10)(R12*1), Y5, Y5
+	MOVL    24(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX 4(R12), R14
+	SHLQ    $0x05, R14
+	VANDPS  (R10)(R14*1), Y6, Y6
+	MOVBQZX 5(R12), R12
+	SHLQ    $0x05, R12
+	VANDPS  (R10)(R12*1), Y7, Y7
+	MOVL    32(AX), R12
+	LEAQ    (SI)(R12*8), R12
+	MOVBQZX 4(R12), R14
+	SHLQ    $0x05, R14
+	VANDPS  (R10)(R14*1), Y8, Y8
+	MOVBQZX 5(R12), R12
+	SHLQ    $0x05, R12
+	VANDPS  (R10)(R12*1), Y9, Y9
+	JMP     activated32
+
+record35:
+	MOVL      8(AX), R12
+	LEAQ      (SI)(R12*8), R12
+	VCMPPS    $0x1e, Y0, Y2, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, 4(R12)
+	VCMPPS    $0x1e, Y0, Y3, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, 5(R12)
+	MOVL      16(AX), R12
+	LEAQ      (SI)(R12*8), R12
+	VCMPPS    $0x1e, Y0, Y4, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, 4(R12)
+	VCMPPS    $0x1e, Y0, Y5, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, 5(R12)
+	MOVL      24(AX), R12
+	LEAQ      (SI)(R12*8), R12
+	VCMPPS    $0x1e, Y0, Y6, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, 4(R12)
+	VCMPPS    $0x1e, Y0, Y7, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, 5(R12)
+	MOVL      32(AX), R12
+	LEAQ      (SI)(R12*8), R12
+	VCMPPS    $0x1e, Y0, Y8, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, 4(R12)
+	VCMPPS    $0x1e, Y0, Y9, Y1
+	VMOVMSKPS Y1, R14
+	MOVB      R14, 5(R12)
+
+rectify36:
+	VMAXPS Y2, Y0, Y2
+	VMAXPS Y3, Y0, Y3
+	VMAXPS Y4, Y0, Y4
+	VMAXPS Y5, Y0, Y5
+	VMAXPS Y6, Y0, Y6
+	VMAXPS Y7, Y0, Y7
+	VMAXPS Y8, Y0, Y8
+	VMAXPS Y9, Y0, Y9
+
+activated32:
+	TESTL        $0x00000010, R8
+	JEQ          fed33
+	VBROADCASTSS (R13), Y10
+	VBROADCASTSS 4(R13), Y11
+	VBROADCASTSS 8(R13), Y12
+	VBROADCASTSS 12(R13), Y13
+	ADDQ         $0x10, R13
+	VMOVUPS      128(R9), Y1
+	VFMADD231PS  Y2, Y10, Y1
+	VFMADD231PS  Y4, Y11, Y1
+	VFMADD231PS  Y6, Y12, Y1
+	VFMADD231PS  Y8, Y13, Y1
+	VMOVUPS      Y1, 128(R9)
+	VMOVUPS      160(R9), Y1
+	VFMADD231PS  Y3, Y10, Y1
+	VFMADD231PS  Y5, Y11, Y1
+	VFMADD231PS  Y7, Y12, Y1
+	VFMADD231PS  Y9, Y13, Y1
+	VMOVUPS      Y1, 160(R9)
+
+fed33:
+	TESTL   $0x00000020, R8
+	JNE     stored34
+	MOVL    4(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y2, 128(R12)
+	VMOVUPS Y3, 160(R12)
+	MOVL    12(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y4, 128(R12)
+	VMOVUPS Y5, 160(R12)
+	MOVL    20(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y6, 128(R12)
+	VMOVUPS Y7, 160(R12)
+	MOVL    28(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS Y8, 128(R12)
+	VMOVUPS Y9, 160(R12)
+
+stored34:
+	TESTL        $0x00000002, R8
+	JNE          resume37
+	VBROADCASTSS (DX), Y2
+	VMOVAPS      Y2, Y3
+	VBROADCASTSS 4(DX), Y4
+	VMOVAPS      Y4, Y5
+	VBROADCASTSS 8(DX), Y6
+	VMOVAPS      Y6, Y7
+	VBROADCASTSS 12(DX), Y8
+	VMOVAPS      Y8, Y9
+	JMP          started38
+
+resume37:
+	MOVL    4(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 192(R12), Y2
+	VMOVUPS 224(R12), Y3
+	MOVL    12(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 192(R12), Y4
+	VMOVUPS 224(R12), Y5
+	MOVL    20(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 192(R12), Y6
+	VMOVUPS 224(R12), Y7
+	MOVL    28(AX), R12
+	SHLQ    $0x08, R12
+	ADDQ    BX, R12
+	VMOVUPS 192(R12), Y8
+	VMOVUPS 224(R12), Y9
+
+started38:
+	LEAQ  36(AX), R12
+	LEAQ  16(DX), R13
+	LEAQ  (R12)(R11*4), DX
+	TESTQ R11, R11
+	JEQ   summed40
+
+term39:
+	MOVL         (R12), R11
+	SHLQ         $0x08, R11
+	ADDQ         BX, R11
+	VMOVUPS      192(R11), Y10
+	VMOVUPS      224(R11), Y11
+	VBROADCASTSS (R13), Y1
+	VFMADD231PS  Y10, Y1, Y2
+	VFMADD231PS  Y11, Y1, Y3
+	VBROADCASTSS 4(R13), Y1
+	VFMADD231PS  Y10, Y1, Y4
+	VFMADD231PS  Y11, Y1, Y5
+	VBROADCASTSS 8(R13), Y1
+	VFMADD231PS  Y10, Y1, Y6
+	VFMADD231PS  Y11, Y1, Y7
+	VBROADCASTSS 12(R13), Y1
+	VFMADD231PS  Y10, Y1, Y8
+	VFMADD231PS  Y11, Y1, Y9
+	ADDQ         $0x10, R13
+	ADDQ         $0x04, R12
+	CMPQ         R12, DX
+	JCS          term39
+
+summed40:
+	TESTL   $0x00000004, R8
+	JEQ     activated41
+	CMPQ    DI, $0x01
+	JCS     rectify45
+	JEQ     record44
+	MOVL    8(AX), DX
+	LEAQ    (SI)(DX*8), DX
+	MOVBQZX 6(DX), R11
+	SHLQ    $0x05, R11
+	VANDPS  (R10)(R11*1), Y2, Y2
+	MOVBQZX 7(DX), DX
+	SHLQ    $0x05, DX
+	VANDPS  (R10)(DX*1), Y3, Y3
+	MOVL    16(AX), DX
+	LEAQ    (SI)(DX*8), DX
+	MOVBQZX 6(DX), R11
+	SHLQ    $0x05, R11
+	VANDPS  (R10)(R11*1), Y4, Y4
+	MOVBQZX 7(DX), DX
+	SHLQ    $0x05, DX
+	VANDPS  (R10)(DX*1), Y5, Y5
+	MOVL    24(AX), DX
+	LEAQ    (SI)(DX*8), DX
+	MOVBQZX 6(DX), R11
+	SHLQ    $0x05, R11
+	VANDPS  (R10)(R11*1), Y6, Y6
+	MOVBQZX 7(DX), DX
+	SHLQ    $0x05, DX
+	VANDPS  (R10)(DX*1), Y7, Y7
+	MOVL    32(AX), DX
+	LEAQ    (SI)(DX*8), DX
+	MOVBQZX 6(DX), R11
+	SHLQ    $0x05, R11
+	VANDPS  (R10)(R11*1), Y8, Y8
+	MOVBQZX 7(DX), DX
+	SHLQ    $0x05, DX
+	VANDPS  (R10)(DX*1), Y9, Y9
+	JMP     activated41
+
+record44:
+	MOVL      8(AX), DX
+	LEAQ      (SI)(DX*8), DX
+	VCMPPS    $0x1e, Y0, Y2, Y1
+	VMOVMSKPS Y1, R11
+	MOVB      R11, 6(DX)
+	VCMPPS    $0x1e, Y0, Y3, Y1
+	VMOVMSKPS Y1, R11
+	MOVB      R11, 7(DX)
+	MOVL      16(AX), DX
+	LEAQ      (SI)(DX*8), DX
+	VCMPPS    $0x1e, Y0, Y4, Y1
+	VMOVMSKPS Y1, R11
+	MOVB      R11, 6(DX)
+	VCMPPS    $0x1e, Y0, Y5, Y1
+	VMOVMSKPS Y1, R11
+	MOVB      R11, 7(DX)
+	MOVL      24(AX), DX
+	LEAQ      (SI)(DX*8), DX
+	VCMPPS    $0x1e, Y0, Y6, Y1
+	VMOVMSKPS Y1, R11
+	MOVB      R11, 6(DX)
+	VCMPPS    $0x1e, Y0, Y7, Y1
+	VMOVMSKPS Y1, R11
+	MOVB      R11, 7(DX)
+	MOVL      32(AX), DX
+	LEAQ      (SI)(DX*8), DX
+	VCMPPS    $0x1e, Y0, Y8, Y1
+	VMOVMSKPS Y1, R11
+	MOVB      R11, 6(DX)
+	VCMPPS    $0x1e, Y0, Y9, Y1
+	VMOVMSKPS Y1, R11
+	MOVB      R11, 7(DX)
+
+rectify45:
+	VMAXPS Y2, Y0, Y2
+	VMAXPS Y3, Y0, Y3
+	VMAXPS Y4, Y0, Y4
+	VMAXPS Y5, Y0, Y5
+	VMAXPS Y6, Y0, Y6
+	VMAXPS Y7, Y0, Y7
+	VMAXPS Y8, Y0, Y8
+	VMAXPS Y9, Y0, Y9
+
+activated41:
+	TESTL        $0x00000010, R8
+	JEQ          fed42
+	VBROADCASTSS (R13), Y10
+	VBROADCASTSS 4(R13), Y11
+	VBROADCASTSS 8(R13), Y12
+	VBROADCASTSS 12(R13), Y13
+	ADDQ         $0x10, R13
+	VMOVUPS      192(R9), Y1
+	VFMADD231PS  Y2, Y10, Y1
+	VFMADD231PS  Y4, Y11, Y1
+	VFMADD231PS  Y6, Y12, Y1
+	VFMADD231PS  Y8, Y13, Y1
+	VMOVUPS      Y1, 192(R9)
+	VMOVUPS      224(R9), Y1
+	VFMADD231PS  Y3, Y10, Y1
+	VFMADD231PS  Y5, Y11, Y1
+	VFMADD231PS  Y7, Y12, Y1
+	VFMADD231PS  Y9, Y13, Y1
+	VMOVUPS      Y1, 224(R9)
+
+fed42:
+	TESTL   $0x00000020, R8
+	JNE     stored43
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	ADDQ    BX, DX
+	VMOVUPS Y2, 192(DX)
+	VMOVUPS Y3, 224(DX)
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	ADDQ    BX, DX
+	VMOVUPS Y4, 192(DX)
+	VMOVUPS Y5, 224(DX)
+	MOVL    20(AX), DX
+	SHLQ    $0x08, DX
+	ADDQ    BX, DX
+	VMOVUPS Y6, 192(DX)
+	VMOVUPS Y7, 224(DX)
+	MOVL    28(AX), AX
+	SHLQ    $0x08, AX
+	ADDQ    BX, AX
+	VMOVUPS Y8, 192(AX)
+	VMOVUPS Y9, 224(AX)
+
+stored43:
+	MOVQ R12, AX
+	MOVQ R13, DX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+follow:
+	CMPL         R8, $0x00000200
+	JCC          longer46
+	VBROADCASTSS (DX), Y10
+	VBROADCASTSS 4(DX), Y11
+	VFMADD213PS  Y10, Y11, Y2
+	VFMADD213PS  Y10, Y11, Y3
+	VFMADD213PS  Y10, Y11, Y4
+	VFMADD213PS  Y10, Y11, Y5
+	VFMADD213PS  Y10, Y11, Y6
+	VFMADD213PS  Y10, Y11, Y7
+	VFMADD213PS  Y10, Y11, Y8
+	VFMADD213PS  Y10, Y11, Y9
+	ADDQ         $0x08, DX
+	TESTL        $0x00000004, R8
+	JEQ          activated47
+	CMPQ         DI, $0x01
+	JCS          rectify51
+	JEQ          record50
+	MOVL         8(AX), R11
+	LEAQ         (SI)(R11*8), R11
+	MOVBQZX      (R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y2, Y2
+	MOVBQZX      1(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y3, Y3
+	MOVBQZX      2(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y4, Y4
+	MOVBQZX      3(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y5, Y5
+	MOVBQZX      4(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y6, Y6
+	MOVBQZX      5(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y7, Y7
+	MOVBQZX      6(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y8, Y8
+	MOVBQZX      7(R11), R11
+	SHLQ         $0x05, R11
+	VANDPS       (R10)(R11*1), Y9, Y9
+	JMP          activated47
+
+record50:
+	MOVL      8(AX), R11
+	LEAQ      (SI)(R11*8), R11
+	VCMPPS    $0x1e, Y0, Y2, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, (R11)
+	VCMPPS    $0x1e, Y0, Y3, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 1(R11)
+	VCMPPS    $0x1e, Y0, Y4, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 2(R11)
+	VCMPPS    $0x1e, Y0, Y5, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 3(R11)
+	VCMPPS    $0x1e, Y0, Y6, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 4(R11)
+	VCMPPS    $0x1e, Y0, Y7, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 5(R11)
+	VCMPPS    $0x1e, Y0, Y8, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 6(R11)
+	VCMPPS    $0x1e, Y0, Y9, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 7(R11)
+
+rectify51:
+	VMAXPS Y2, Y0, Y2
+	VMAXPS Y3, Y0, Y3
+	VMAXPS Y4, Y0, Y4
+	VMAXPS Y5, Y0, Y5
+	VMAXPS Y6, Y0, Y6
+	VMAXPS Y7, Y0, Y7
+	VMAXPS Y8, Y0, Y8
+	VMAXPS Y9, Y0, Y9
+
+activated47:
+	TESTL        $0x00000010, R8
+	JEQ          fed48
+	VBROADCASTSS (DX), Y10
+	ADDQ         $0x04, DX
+	VMOVUPS      (R9), Y1
+	VFMADD231PS  Y2, Y10, Y1
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      32(R9), Y1
+	VFMADD231PS  Y3, Y10, Y1
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      64(R9), Y1
+	VFMADD231PS  Y4, Y10, Y1
+	VMOVUPS      Y1, 64(R9)
+	VMOVUPS      96(R9), Y1
+	VFMADD231PS  Y5, Y10, Y1
+	VMOVUPS      Y1, 96(R9)
+	VMOVUPS      128(R9), Y1
+	VFMADD231PS  Y6, Y10, Y1
+	VMOVUPS      Y1, 128(R9)
+	VMOVUPS      160(R9), Y1
+	VFMADD231PS  Y7, Y10, Y1
+	VMOVUPS      Y1, 160(R9)
+	VMOVUPS      192(R9), Y1
+	VFMADD231PS  Y8, Y10, Y1
+	VMOVUPS      Y1, 192(R9)
+	VMOVUPS      224(R9), Y1
+	VFMADD231PS  Y9, Y10, Y1
+	VMOVUPS      Y1, 224(R9)
+
+fed48:
+	TESTL   $0x00000020, R8
+	JNE     stored49
+	MOVL    4(AX), R8
+	SHLQ    $0x08, R8
+	ADDQ    BX, R8
+	VMOVUPS Y2, (R8)
+	VMOVUPS Y3, 32(R8)
+	VMOVUPS Y4, 64(R8)
+	VMOVUPS Y5, 96(R8)
+	VMOVUPS Y6, 128(R8)
+	VMOVUPS Y7, 160(R8)
+	VMOVUPS Y8, 192(R8)
+	VMOVUPS Y9, 224(R8)
+
+stored49:
+	ADDQ $0x10, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+longer46:
+	CMPL         R8, $0x00000300
+	JCC          longer52
+	VBROADCASTSS (DX), Y10
+	VBROADCASTSS 4(DX), Y11
+	VBROADCASTSS 8(DX), Y12
+	MOVL         12(AX), R11
+	SHLQ         $0x08, R11
+	ADDQ         BX, R11
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  (R11), Y11, Y1
+	VFMADD213PS  Y1, Y12, Y2
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  32(R11), Y11, Y1
+	VFMADD213PS  Y1, Y12, Y3
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  64(R11), Y11, Y1
+	VFMADD213PS  Y1, Y12, Y4
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  96(R11), Y11, Y1
+	VFMADD213PS  Y1, Y12, Y5
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  128(R11), Y11, Y1
+	VFMADD213PS  Y1, Y12, Y6
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  160(R11), Y11, Y1
+	VFMADD213PS  Y1, Y12, Y7
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  192(R11), Y11, Y1
+	VFMADD213PS  Y1, Y12, Y8
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  224(R11), Y11, Y1
+	VFMADD213PS  Y1, Y12, Y9
+	ADDQ         $0x0c, DX
+	TESTL        $0x00000004, R8
+	JEQ          activated53
+	CMPQ         DI, $0x01
+	JCS          rectify57
+	JEQ          record56
+	MOVL         8(AX), R11
+	LEAQ         (SI)(R11*8), R11
+	MOVBQZX      (R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y2, Y2
+	MOVBQZX      1(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y3, Y3
+	MOVBQZX      2(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y4, Y4
+	MOVBQZX      3(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y5, Y5
+	MOVBQZX      4(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y6, Y6
+	MOVBQZX      5(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y7, Y7
+	MOVBQZX      6(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y8, Y8
+	MOVBQZX      7(R11), R11
+	SHLQ         $0x05, R11
+	VANDPS       (R10)(R11*1), Y9, Y9
+	JMP          activated53
+
+record56:
+	MOVL      8(AX), R11
+	LEAQ      (SI)(R11*8), R11
+	VCMPPS    $0x1e, Y0, Y2, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, (R11)
+	VCMPPS    $0x1e, Y0, Y3, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 1(R11)
+	VCMPPS    $0x1e, Y0, Y4, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 2(R11)
+	VCMPPS    $0x1e, Y0, Y5, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 3(R11)
+	VCMPPS    $0x1e, Y0, Y6, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 4(R11)
+	VCMPPS    $0x1e, Y0, Y7, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 5(R11)
+	VCMPPS    $0x1e, Y0, Y8, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 6(R11)
+	VCMPPS    $0x1e, Y0, Y9, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 7(R11)
+
+rectify57:
+	VMAXPS Y2, Y0, Y2
+	VMAXPS Y3, Y0, Y3
+	VMAXPS Y4, Y0, Y4
+	VMAXPS Y5, Y0, Y5
+	VMAXPS Y6, Y0, Y6
+	VMAXPS Y7, Y0, Y7
+	VMAXPS Y8, Y0, Y8
+	VMAXPS Y9, Y0, Y9
+
+activated53:
+	TESTL        $0x00000010, R8
+	JEQ          fed54
+	VBROADCASTSS (DX), Y10
+	ADDQ         $0x04, DX
+	VMOVUPS      (R9), Y1
+	VFMADD231PS  Y2, Y10, Y1
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      32(R9), Y1
+	VFMADD231PS  Y3, Y10, Y1
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      64(R9), Y1
+	VFMADD231PS  Y4, Y10, Y1
+	VMOVUPS      Y1, 64(R9)
+	VMOVUPS      96(R9), Y1
+	VFMADD231PS  Y5, Y10, Y1
+	VMOVUPS      Y1, 96(R9)
+	VMOVUPS      128(R9), Y1
+	VFMADD231PS  Y6, Y10, Y1
+	VMOVUPS      Y1, 128(R9)
+	VMOVUPS      160(R9), Y1
+	VFMADD231PS  Y7, Y10, Y1
+	VMOVUPS      Y1, 160(R9)
+	VMOVUPS      192(R9), Y1
+	VFMADD231PS  Y8, Y10, Y1
+	VMOVUPS      Y1, 192(R9)
+	VMOVUPS      224(R9), Y1
+	VFMADD231PS  Y9, Y10, Y1
+	VMOVUPS      Y1, 224(R9)
+
+fed54:
+	TESTL   $0x00000020, R8
+	JNE     stored55
+	MOVL    4(AX), R8
+	SHLQ    $0x08, R8
+	ADDQ    BX, R8
+	VMOVUPS Y2, (R8)
+	VMOVUPS Y3, 32(R8)
+	VMOVUPS Y4, 64(R8)
+	VMOVUPS Y5, 96(R8)
+	VMOVUPS Y6, 128(R8)
+	VMOVUPS Y7, 160(R8)
+	VMOVUPS Y8, 192(R8)
+	VMOVUPS Y9, 224(R8)
+
+stored55:
+	ADDQ $0x14, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+longer52:
+	CMPL         R8, $0x00000400
+	JCC          longer58
+	VBROADCASTSS (DX), Y10
+	VBROADCASTSS 4(DX), Y11
+	VBROADCASTSS 8(DX), Y12
+	VBROADCASTSS 12(DX), Y13
+	MOVL         12(AX), R11
+	SHLQ         $0x08, R11
+	ADDQ         BX, R11
+	MOVL         16(AX), R12
+	SHLQ         $0x08, R12
+	ADDQ         BX, R12
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  (R11), Y11, Y1
+	VFMADD231PS  (R12), Y12, Y1
+	VFMADD213PS  Y1, Y13, Y2
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  32(R11), Y11, Y1
+	VFMADD231PS  32(R12), Y12, Y1
+	VFMADD213PS  Y1, Y13, Y3
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  64(R11), Y11, Y1
+	VFMADD231PS  64(R12), Y12, Y1
+	VFMADD213PS  Y1, Y13, Y4
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  96(R11), Y11, Y1
+	VFMADD231PS  96(R12), Y12, Y1
+	VFMADD213PS  Y1, Y13, Y5
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  128(R11), Y11, Y1
+	VFMADD231PS  128(R12), Y12, Y1
+	VFMADD213PS  Y1, Y13, Y6
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  160(R11), Y11, Y1
+	VFMADD231PS  160(R12), Y12, Y1
+	VFMADD213PS  Y1, Y13, Y7
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  192(R11), Y11, Y1
+	VFMADD231PS  192(R12), Y12, Y1
+	VFMADD213PS  Y1, Y13, Y8
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  224(R11), Y11, Y1
+	VFMADD231PS  224(R12), Y12, Y1
+	VFMADD213PS  Y1, Y13, Y9
+	ADDQ         $0x10, DX
+	TESTL        $0x00000004, R8
+	JEQ          activated59
+	CMPQ         DI, $0x01
+	JCS          rectify63
+	JEQ          record62
+	MOVL         8(AX), R11
+	LEAQ         (SI)(R11*8), R11
+	MOVBQZX      (R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y2, Y2
+	MOVBQZX      1(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y3, Y3
+	MOVBQZX      2(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y4, Y4
+	MOVBQZX      3(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y5, Y5
+	MOVBQZX      4(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y6, Y6
+	MOVBQZX      5(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y7, Y7
+	MOVBQZX      6(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y8, Y8
+	MOVBQZX      7(R11), R11
+	SHLQ         $0x05, R11
+	VANDPS       (R10)(R11*1), Y9, Y9
+	JMP          activated59
+
+record62:
+	MOVL      8(AX), R11
+	LEAQ      (SI)(R11*8), R11
+	VCMPPS    $0x1e, Y0, Y2, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, (R11)
+	VCMPPS    $0x1e, Y0, Y3, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 1(R11)
+	VCMPPS    $0x1e, Y0, Y4, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 2(R11)
+	VCMPPS    $0x1e, Y0, Y5, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 3(R11)
+	VCMPPS    $0x1e, Y0, Y6, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 4(R11)
+	VCMPPS    $0x1e, Y0, Y7, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 5(R11)
+	VCMPPS    $0x1e, Y0, Y8, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 6(R11)
+	VCMPPS    $0x1e, Y0, Y9, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 7(R11)
+
+rectify63:
+	VMAXPS Y2, Y0, Y2
+	VMAXPS Y3, Y0, Y3
+	VMAXPS Y4, Y0, Y4
+	VMAXPS Y5, Y0, Y5
+	VMAXPS Y6, Y0, Y6
+	VMAXPS Y7, Y0, Y7
+	VMAXPS Y8, Y0, Y8
+	VMAXPS Y9, Y0, Y9
+
+activated59:
+	TESTL        $0x00000010, R8
+	JEQ          fed60
+	VBROADCASTSS (DX), Y10
+	ADDQ         $0x04, DX
+	VMOVUPS      (R9), Y1
+	VFMADD231PS  Y2, Y10, Y1
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      32(R9), Y1
+	VFMADD231PS  Y3, Y10, Y1
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      64(R9), Y1
+	VFMADD231PS  Y4, Y10, Y1
+	VMOVUPS      Y1, 64(R9)
+	VMOVUPS      96(R9), Y1
+	VFMADD231PS  Y5, Y10, Y1
+	VMOVUPS      Y1, 96(R9)
+	VMOVUPS      128(R9), Y1
+	VFMADD231PS  Y6, Y10, Y1
+	VMOVUPS      Y1, 128(R9)
+	VMOVUPS      160(R9), Y1
+	VFMADD231PS  Y7, Y10, Y1
+	VMOVUPS      Y1, 160(R9)
+	VMOVUPS      192(R9), Y1
+	VFMADD231PS  Y8, Y10, Y1
+	VMOVUPS      Y1, 192(R9)
+	VMOVUPS      224(R9), Y1
+	VFMADD231PS  Y9, Y10, Y1
+	VMOVUPS      Y1, 224(R9)
+
+fed60:
+	TESTL   $0x00000020, R8
+	JNE     stored61
+	MOVL    4(AX), R8
+	SHLQ    $0x08, R8
+	ADDQ    BX, R8
+	VMOVUPS Y2, (R8)
+	VMOVUPS Y3, 32(R8)
+	VMOVUPS Y4, 64(R8)
+	VMOVUPS Y5, 96(R8)
+	VMOVUPS Y6, 128(R8)
+	VMOVUPS Y7, 160(R8)
+	VMOVUPS Y8, 192(R8)
+	VMOVUPS Y9, 224(R8)
+
+stored61:
+	ADDQ $0x18, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+longer58:
+	VBROADCASTSS (DX), Y10
+	VBROADCASTSS 4(DX), Y11
+	VBROADCASTSS 8(DX), Y12
+	VBROADCASTSS 12(DX), Y13
+	VBROADCASTSS 16(DX), Y14
+	MOVL         12(AX), R11
+	SHLQ         $0x08, R11
+	ADDQ         BX, R11
+	MOVL         16(AX), R12
+	SHLQ         $0x08, R12
+	ADDQ         BX, R12
+	MOVL         20(AX), R13
+	SHLQ         $0x08, R13
+	ADDQ         BX, R13
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  (R11), Y11, Y1
+	VFMADD231PS  (R12), Y12, Y1
+	VFMADD231PS  (R13), Y13, Y1
+	VFMADD213PS  Y1, Y14, Y2
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  32(R11), Y11, Y1
+	VFMADD231PS  32(R12), Y12, Y1
+	VFMADD231PS  32(R13), Y13, Y1
+	VFMADD213PS  Y1, Y14, Y3
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  64(R11), Y11, Y1
+	VFMADD231PS  64(R12), Y12, Y1
+	VFMADD231PS  64(R13), Y13, Y1
+	VFMADD213PS  Y1, Y14, Y4
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  96(R11), Y11, Y1
+	VFMADD231PS  96(R12), Y12, Y1
+	VFMADD231PS  96(R13), Y13, Y1
+	VFMADD213PS  Y1, Y14, Y5
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  128(R11), Y11, Y1
+	VFMADD231PS  128(R12), Y12, Y1
+	VFMADD231PS  128(R13), Y13, Y1
+	VFMADD213PS  Y1, Y14, Y6
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  160(R11), Y11, Y1
+	VFMADD231PS  160(R12), Y12, Y1
+	VFMADD231PS  160(R13), Y13, Y1
+	VFMADD213PS  Y1, Y14, Y7
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  192(R11), Y11, Y1
+	VFMADD231PS  192(R12), Y12, Y1
+	VFMADD231PS  192(R13), Y13, Y1
+	VFMADD213PS  Y1, Y14, Y8
+	VMOVAPS      Y10, Y1
+	VFMADD231PS  224(R11), Y11, Y1
+	VFMADD231PS  224(R12), Y12, Y1
+	VFMADD231PS  224(R13), Y13, Y1
+	VFMADD213PS  Y1, Y14, Y9
+	ADDQ         $0x14, DX
+	TESTL        $0x00000004, R8
+	JEQ          activated65
+	CMPQ         DI, $0x01
+	JCS          rectify69
+	JEQ          record68
+	MOVL         8(AX), R11
+	LEAQ         (SI)(R11*8), R11
+	MOVBQZX      (R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y2, Y2
+	MOVBQZX      1(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y3, Y3
+	MOVBQZX      2(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y4, Y4
+	MOVBQZX      3(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y5, Y5
+	MOVBQZX      4(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y6, Y6
+	MOVBQZX      5(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y7, Y7
+	MOVBQZX      6(R11), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y8, Y8
+	MOVBQZX      7(R11), R11
+	SHLQ         $0x05, R11
+	VANDPS       (R10)(R11*1), Y9, Y9
+	JMP          activated65
+
+record68:
+	MOVL      8(AX), R11
+	LEAQ      (SI)(R11*8), R11
+	VCMPPS    $0x1e, Y0, Y2, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, (R11)
+	VCMPPS    $0x1e, Y0, Y3, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 1(R11)
+	VCMPPS    $0x1e, Y0, Y4, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 2(R11)
+	VCMPPS    $0x1e, Y0, Y5, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 3(R11)
+	VCMPPS    $0x1e, Y0, Y6, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 4(R11)
+	VCMPPS    $0x1e, Y0, Y7, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 5(R11)
+	VCMPPS    $0x1e, Y0, Y8, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 6(R11)
+	VCMPPS    $0x1e, Y0, Y9, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, 7(R11)
+
+rectify69:
+	VMAXPS Y2, Y0, Y2
+	VMAXPS Y3, Y0, Y3
+	VMAXPS Y4, Y0, Y4
+	VMAXPS Y5, Y0, Y5
+	VMAXPS Y6, Y0, Y6
+	VMAXPS Y7, Y0, Y7
+	VMAXPS Y8, Y0, Y8
+	VMAXPS Y9, Y0, Y9
+
+activated65:
+	TESTL        $0x00000010, R8
+	JEQ          fed66
+	VBROADCASTSS (DX), Y10
+	ADDQ         $0x04, DX
+	VMOVUPS      (R9), Y1
+	VFMADD231PS  Y2, Y10, Y1
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      32(R9), Y1
+	VFMADD231PS  Y3, Y10, Y1
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      64(R9), Y1
+	VFMADD231PS  Y4, Y10, Y1
+	VMOVUPS      Y1, 64(R9)
+	VMOVUPS      96(R9), Y1
+	VFMADD231PS  Y5, Y10, Y1
+	VMOVUPS      Y1, 96(R9)
+	VMOVUPS      128(R9), Y1
+	VFMADD231PS  Y6, Y10, Y1
+	VMOVUPS      Y1, 128(R9)
+	VMOVUPS      160(R9), Y1
+	VFMADD231PS  Y7, Y10, Y1
+	VMOVUPS      Y1, 160(R9)
+	VMOVUPS      192(R9), Y1
+	VFMADD231PS  Y8, Y10, Y1
+	VMOVUPS      Y1, 192(R9)
+	VMOVUPS      224(R9), Y1
+	VFMADD231PS  Y9, Y10, Y1
+	VMOVUPS      Y1, 224(R9)
+
+fed66:
+	TESTL   $0x00000020, R8
+	JNE     stored67
+	MOVL    4(AX), R8
+	SHLQ    $0x08, R8
+	ADDQ    BX, R8
+	VMOVUPS Y2, (R8)
+	VMOVUPS Y3, 32(R8)
+	VMOVUPS Y4, 64(R8)
+	VMOVUPS Y5, 96(R8)
+	VMOVUPS Y6, 128(R8)
+	VMOVUPS Y7, 160(R8)
+	VMOVUPS Y8, 192(R8)
+	VMOVUPS Y9, 224(R8)
+
+stored67:
+	ADDQ $0x1c, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+sum:
+	MOVL 4(AX), R8
+	SHLQ $0x08, R8
+	ADDQ BX, R8
+	ADDQ $0x08, AX
+	MOVQ R8, R9
+	CMPQ AX, CX
+	JCS  step
+
+done:
+	VZEROUPPER
+	RET
+
+// func runAVX2NarrowSingle(code []uint32, constants []float32, slots []float32, gates []uint64, mode int)
+// Requires: AVX, FMA3
+TEXT ·runAVX2NarrowSingle(SB), NOSPLIT, $0-104
+	MOVQ   code_base+0(FP), AX
+	MOVQ   code_len+8(FP), CX
+	MOVQ   constants_base+24(FP), DX
+	MOVQ   slots_base+48(FP), BX
+	MOVQ   gates_base+72(FP), SI
+	MOVQ   mode+96(FP), DI
+	MOVQ   BX, R8
+	LEAQ   (AX)(CX*4), CX
+	VXORPS Y0, Y0, Y0
+	LEAQ   laneMasksSingle<>+0(SB), R9
+
+step:
+	MOVL         (AX), R8
+	TESTL        $0x00000008, R8
+	JNE          follow
+	TESTL        $0x00000001, R8
+	JNE          tile
+	TESTL        $0x000000c0, R8
+	JNE          sum
+	MOVQ         R8, R10
+	SHRQ         $0x08, R10
+	TESTL        $0x00000002, R8
+	JNE          resume1
+	VBROADCASTSS (DX), Y2
+	JMP          started2
+
+resume1:
+	MOVL    4(AX), R11
+	SHLQ    $0x05, R11
+	ADDQ    BX, R11
+	VMOVUPS (R11), Y2
+
+started2:
+	LEAQ  12(AX), R11
+	LEAQ  4(DX), DX
+	LEAQ  (R11)(R10*4), R12
+	TESTQ R10, R10
+	JEQ   summed4
+
+term3:
+	MOVL         (R11), R10
+	SHLQ         $0x05, R10
+	ADDQ         BX, R10
+	VBROADCASTSS (DX), Y1
+	VFMADD231PS  (R10), Y1, Y2
+	ADDQ         $0x04, DX
+	ADDQ         $0x04, R11
+	CMPQ         R11, R12
+	JCS          term3
+
+summed4:
+	TESTL   $0x00000004, R8
+	JEQ     activated5
+	CMPQ    DI, $0x01
+	JCS     rectify9
+	JEQ     record8
+	MOVL    8(AX), R10
+	LEAQ    (SI)(R10*8), R10
+	MOVBQZX (R10), R10
+	SHLQ    $0x05, R10
+	VANDPS  (R9)(R10*1), Y2, Y2
+	JMP     activated5
+
+record8:
+	MOVL      8(AX), R10
+	LEAQ      (SI)(R10*8), R10
+	VCMPPS    $0x1e, Y0, Y2, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, (R10)
+
+rectify9:
+	VMAXPS Y2, Y0, Y2
+
+activated5:
+	TESTL        $0x00000010, R8
+	JEQ          fed6
+	VBROADCASTSS (DX), Y3
+	ADDQ         $0x04, DX
+	VFMADD231PS  Y2, Y3, Y15
+
+fed6:
+	TESTL   $0x00000020, R8
+	JNE     stored7
+	MOVL    4(AX), AX
+	SHLQ    $0x05, AX
+	ADDQ    BX, AX
+	VMOVUPS Y2, (AX)
+
+stored7:
+	MOVQ R11, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+tile:
+	MOVQ         R8, R10
+	SHRQ         $0x08, R10
+	TESTL        $0x00000002, R8
+	JNE          resume10
+	VBROADCASTSS (DX), Y2
+	VBROADCASTSS 4(DX), Y3
+	VBROADCASTSS 8(DX), Y4
+	VBROADCASTSS 12(DX), Y5
+	JMP          started11
+
+resume10:
+	MOVL    4(AX), R11
+	SHLQ    $0x05, R11
+	ADDQ    BX, R11
+	VMOVUPS (R11), Y2
+	MOVL    12(AX), R11
+	SHLQ    $0x05, R11
+	ADDQ    BX, R11
+	VMOVUPS (R11), Y3
+	MOVL    20(AX), R11
+	SHLQ    $0x05, R11
+	ADDQ    BX, R11
+	VMOVUPS (R11), Y4
+	MOVL    28(AX), R11
+	SHLQ    $0x05, R11
+	ADDQ    BX, R11
+	VMOVUPS (R11), Y5
+
+started11:
+	LEAQ  36(AX), R11
+	LEAQ  16(DX), DX
+	LEAQ  (R11)(R10*4), R12
+	TESTQ R10, R10
+	JEQ   summed13
+
+term12:
+	MOVL         (R11), R10
+	SHLQ         $0x05, R10
+	ADDQ         BX, R10
+	VMOVUPS      (R10), Y6
+	VBROADCASTSS (DX), Y1
+	VFMADD231PS  Y6, Y1, Y2
+	VBROADCASTSS 4(DX), Y1
+	VFMADD231PS  Y6, Y1, Y3
+	VBROADCASTSS 8(DX), Y1
+	VFMADD231PS  Y6, Y1, Y4
+	VBROADCASTSS 12(DX), Y1
+	VFMADD231PS  Y6, Y1, Y5
+	ADDQ         $0x10, DX
+	ADDQ         $0x04, R11
+	CMPQ         R11, R12
+	JCS          term12
+
+summed13:
+	TESTL   $0x00000004, R8
+	JEQ     activated14
+	CMPQ    DI, $0x01
+	JCS     rectify18
+	JEQ     record17
+	MOVL    8(AX), R10
+	LEAQ    (SI)(R10*8), R10
+	MOVBQZX (R10), R10
+	SHLQ    $0x05, R10
+	VANDPS  (R9)(R10*1), Y2, Y2
+	MOVL    16(AX), R10
+	LEAQ    (SI)(R10*8), R10
+	MOVBQZX (R10), R10
+	SHLQ    $0x05, R10
+	VANDPS  (R9)(R10*1), Y3, Y3
+	MOVL    24(AX), R10
+	LEAQ    (SI)(R10*8), R10
+	MOVBQZX (R10), R10
+	SHLQ    $0x05, R10
+	VANDPS  (R9)(R10*1), Y4, Y4
+	MOVL    32(AX), R10
+	LEAQ    (SI)(R10*8), R10
+	MOVBQZX (R10), R10
+	SHLQ    $0x05, R10
+	VANDPS  (R9)(R10*1), Y5, Y5
+	JMP     activated14
+
+record17:
+	MOVL      8(AX), R10
+	LEAQ      (SI)(R10*8), R10
+	VCMPPS    $0x1e, Y0, Y2, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, (R10)
+	MOVL      16(AX), R10
+	LEAQ      (SI)(R10*8), R10
+	VCMPPS    $0x1e, Y0, Y3, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, (R10)
+	MOVL      24(AX), R10
+	LEAQ      (SI)(R10*8), R10
+	VCMPPS    $0x1e, Y0, Y4, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, (R10)
+	MOVL      32(AX), R10
+	LEAQ      (SI)(R10*8), R10
+	VCMPPS    $0x1e, Y0, Y5, Y1
+	VMOVMSKPS Y1, R12
+	MOVB      R12, (R10)
+
+rectify18:
+	VMAXPS Y2, Y0, Y2
+	VMAXPS Y3, Y0, Y3
+	VMAXPS Y4, Y0, Y4
+	VMAXPS Y5, Y0, Y5
+
+activated14:
+	TESTL        $0x00000010, R8
+	JEQ          fed15
+	VBROADCASTSS (DX), Y6
+	VBROADCASTSS 4(DX), Y7
+	VBROADCASTSS 8(DX), Y8
+	VBROADCASTSS 12(DX), Y9
+	ADDQ         $0x10, DX
+	VFMADD231PS  Y2, Y6, Y15
+	VFMADD231PS  Y3, Y7, Y15
+	VFMADD231PS  Y4, Y8, Y15
+	VFMADD231PS  Y5, Y9, Y15
+
+fed15:
+	TESTL   $0x00000020, R8
+	JNE     stored16
+	MOVL    4(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    BX, R8
+	VMOVUPS Y2, (R8)
+	MOVL    12(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    BX, R8
+	VMOVUPS Y3, (R8)
+	MOVL    20(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    BX, R8
+	VMOVUPS Y4, (R8)
+	MOVL    28(AX), AX
+	SHLQ    $0x05, AX
+	ADDQ    BX, AX
+	VMOVUPS Y5, (AX)
+
+stored16:
+	MOVQ R11, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+follow:
+	CMPL         R8, $0x00000200
+	JCC          longer19
+	VBROADCASTSS (DX), Y3
+	VBROADCASTSS 4(DX), Y4
+	VFMADD213PS  Y3, Y4, Y2
+	ADDQ         $0x08, DX
+	TESTL        $0x00000004, R8
+	JEQ          activated20
+	CMPQ         DI, $0x01
+	JCS          rectify24
+	JEQ          record23
+	MOVL         8(AX), R10
+	LEAQ         (SI)(R10*8), R10
+	MOVBQZX      (R10), R10
+	SHLQ         $0x05, R10
+	VANDPS       (R9)(R10*1), Y2, Y2
+	JMP          activated20
+
+record23:
+	MOVL      8(AX), R10
+	LEAQ      (SI)(R10*8), R10
+	VCMPPS    $0x1e, Y0, Y2, Y1
+	VMOVMSKPS Y1, R11
+	MOVB      R11, (R10)
+
+rectify24:
+	VMAXPS Y2, Y0, Y2
+
+activated20:
+	TESTL        $0x00000010, R8
+	JEQ          fed21
+	VBROADCASTSS (DX), Y3
+	ADDQ         $0x04, DX
+	VFMADD231PS  Y2, Y3, Y15
+
+fed21:
+	TESTL   $0x00000020, R8
+	JNE     stored22
+	MOVL    4(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    BX, R8
+	VMOVUPS Y2, (R8)
+
+stored22:
+	ADDQ $0x10, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+longer19:
+	CMPL         R8, $0x00000300
+	JCC          longer25
+	VBROADCASTSS (DX), Y3
+	VBROADCASTSS 4(DX), Y4
+	VBROADCASTSS 8(DX), Y5
+	MOVL         12(AX), R10
+	SHLQ         $0x05, R10
+	ADDQ         BX, R10
+	VMOVAPS      Y3, Y1
+	VFMADD231PS  (R10), Y4, Y1
+	VFMADD213PS  Y1, Y5, Y2
+	ADDQ         $0x0c, DX
+	TESTL        $0x00000004, R8
+	JEQ          activated26
+	CMPQ         DI, $0x01
+	JCS          rectify30
+	JEQ          record29
+	MOVL         8(AX), R10
+	LEAQ         (SI)(R10*8), R10
+	MOVBQZX      (R10), R10
+	SHLQ         $0x05, R10
+	VANDPS       (R9)(R10*1), Y2, Y2
+	JMP          activated26
+
+record29:
+	MOVL      8(AX), R10
+	LEAQ      (SI)(R10*8), R10
+	VCMPPS    $0x1e, Y0, Y2, Y1
+	VMOVMSKPS Y1, R11
+	MOVB      R11, (R10)
+
+rectify30:
+	VMAXPS Y2, Y0, Y2
+
+activated26:
+	TESTL        $0x00000010, R8
+	JEQ          fed27
+	VBROADCASTSS (DX), Y3
+	ADDQ         $0x04, DX
+	VFMADD231PS  Y2, Y3, Y15
+
+fed27:
+	TESTL   $0x00000020, R8
+	JNE     stored28
+	MOVL    4(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    BX, R8
+	VMOVUPS Y2, (R8)
+
+stored28:
+	ADDQ $0x14, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+longer25:
+	CMPL         R8, $0x00000400
+	JCC          longer31
+	VBROADCASTSS (DX), Y3
+	VBROADCASTSS 4(DX), Y4
+	VBROADCASTSS 8(DX), Y5
+	VBROADCASTSS 12(DX), Y6
+	MOVL         12(AX), R10
+	SHLQ         $0x05, R10
+	ADDQ         BX, R10
+	MOVL         16(AX), R11
+	SHLQ         $0x05, R11
+	ADDQ         BX, R11
+	VMOVAPS      Y3, Y1
+	VFMADD231PS  (R10), Y4, Y1
+	VFMADD231PS  (R11), Y5, Y1
+	VFMADD213PS  Y1, Y6, Y2
+	ADDQ         $0x10, DX
+	TESTL        $0x00000004, R8
+	JEQ          activated32
+	CMPQ         DI, $0x01
+	JCS          rectify36
+	JEQ          record35
+	MOVL         8(AX), R10
+	LEAQ         (SI)(R10*8), R10
+	MOVBQZX      (R10), R10
+	SHLQ         $0x05, R10
+	VANDPS       (R9)(R10*1), Y2, Y2
+	JMP          activated32
+
+record35:
+	MOVL      8(AX), R10
+	LEAQ      (SI)(R10*8), R10
+	VCMPPS    $0x1e, Y0, Y2, Y1
+	VMOVMSKPS Y1, R11
+	MOVB      R11, (R10)
+
+rectify36:
+	VMAXPS Y2, Y0, Y2
+
+activated32:
+	TESTL        $0x00000010, R8
+	JEQ          fed33
+	VBROADCASTSS (DX), Y3
+	ADDQ         $0x04, DX
+	VFMADD231PS  Y2, Y3, Y15
+
+fed33:
+	TESTL   $0x00000020, R8
+	JNE     stored34
+	MOVL    4(AX), R8
+	SHLQ    $0x05, R8
+	ADDQ    BX, R8
+	VMOVUPS Y2, (R8)
+
+stored34:
+	ADDQ $0x18, AX
+	CMPQ AX, CX
+	JCS  step
+	JMP  done
+
+longer31:
+	VBROADCASTSS (DX), Y3
+	VBROADCASTSS 4(DX), Y4
+	VBROADCASTSS 8(DX), Y5
+	VBROADCASTSS 12(DX), Y6
+	VBROADCASTSS 16(DX), Y7
+	MOVL         12(AX), R10
+	SHLQ         $0x05, R10
+	ADDQ         BX, R10
+	MOVL         16(AX), R11
+	SHLQ         $0x05, R11
+	ADDQ         BX, R11
+	MOVL         20(AX), R12
+	SHLQ         $0x05, R12
+	ADDQ         BX, R12
+	VMOVAPS      Y3, Y1
+	VFMADD231PS  (R10), Y4, Y1
+	VFMADD231PS  (R11), Y5, Y1
+	VFMADD231PS  (R12), Y6, Y1
+	VFMADD213PS  Y1, Y7, Y2
+	ADDQ         $0x14, DX
+	TESTL        $0x00000004, R8
+	JEQ          activated38
+	CMPQ         DI, $0x01
+	JCS          rectify42
+	JEQ          record41
+	MOVL         8(AX), R10
+	LEAQ         (SI)(R10*8), R10
+	MOVBQZX      (R10), R10
+	SHLQ         $0x05, R10
+	VANDPS       (R9)(R10*1), Y2, Y2
+	JMP          activated38
+
+record41:
+	MOVL      8(AX), R10
+	LEAQ      (SI)(R10*8), R10
+	VCMPPS    $0x1e, Y0, Y2, Y1
+	VMOVMSKPS Y1, R11
+	MOVB      R11, (R10)
+
+rectify42:
+	VMAXPS Y2, Y0, Y2
+
+activated38:
+	TESTL        $0x00000010, R8
+	JEQ          fed39
+	VBROADCASTSS (DX), Y3
+	ADDQ         $0x04, DX
+	VFMADD231PS  Y2, Y3, Y15
 
 fed39:
 	TESTL   $0x00000020, R8

@@ -3,10 +3,10 @@ package kernel
 import "github.com/sobolev/sobolev/internal/kernel/tape"
 
 // writer gives out slots and encodes steps.
-type writer struct {
+type writer[T Float] struct {
 	*grouping
-	segment
-	program     *Program
+	segment[T]
+	program     *Program[T]
 	gate        func(neuron int) int
 	slot        []uint32 // of each neuron
 	reads       []int32  // the terms still to be written that read each neuron, but for fed ones
@@ -17,7 +17,7 @@ type writer struct {
 	unfed       []term   // the rest of its run
 }
 
-func (w *writer) write(s step) {
+func (w *writer[T]) write(s step) {
 	if len(w.constants) >= segmentWork {
 		w.endSegment()
 	}
@@ -39,13 +39,13 @@ func (w *writer) write(s step) {
 	}
 }
 
-func (w *writer) markHeld(header uint32) {
+func (w *writer[T]) markHeld(header uint32) {
 	if w.held >= 0 {
 		w.code = append(w.code, header, w.slot[w.held])
 	}
 }
 
-func (w *writer) writeRows(s step) {
+func (w *writer[T]) writeRows(s step) {
 	of := w.groups[s.group]
 	terms := of.terms[s.from:s.to]
 	header := uint32(len(terms)) << tape.TermsShift
@@ -71,16 +71,18 @@ func (w *writer) writeRows(s step) {
 			w.slot[neuron] = w.takeSlot()
 		}
 		w.code = append(w.code, w.slot[neuron], uint32(w.gate(int(neuron))))
-		w.constants = append(w.constants, w.Bias[neuron-w.inputs])
+		w.constants = append(w.constants, T(w.Bias[neuron-w.inputs]))
 	}
 	for _, t := range terms {
 		w.code = append(w.code, w.slot[t.source])
-		w.constants = append(w.constants, w.weights(of, t)...)
+		for _, weight := range w.weights(of, t) {
+			w.constants = append(w.constants, T(weight))
+		}
 	}
 }
 
 // complete amends the step just written, which was the last of its group.
-func (w *writer) complete(of group) {
+func (w *writer[T]) complete(of group) {
 	if of.first >= w.firstOutput {
 		return
 	}
@@ -89,7 +91,7 @@ func (w *writer) complete(of group) {
 	for neuron := of.first; neuron < of.first+of.rows; neuron++ {
 		if len(w.unfed) > 0 && w.unfed[0].source == neuron {
 			*header |= tape.Feed
-			w.constants, w.unfed = append(w.constants, w.Weight[w.unfed[0].weight]), w.unfed[1:]
+			w.constants, w.unfed = append(w.constants, T(w.Weight[w.unfed[0].weight])), w.unfed[1:]
 		}
 		if w.reads[neuron] > 0 {
 			*header &^= tape.Discard
@@ -101,13 +103,13 @@ func (w *writer) complete(of group) {
 	}
 }
 
-func (w *writer) freeIfDead(neuron int32) {
+func (w *writer[T]) freeIfDead(neuron int32) {
 	if w.reads[neuron] == 0 {
 		w.free = append(w.free, w.slot[neuron])
 	}
 }
 
-func (w *writer) takeSlot() uint32 {
+func (w *writer[T]) takeSlot() uint32 {
 	if len(w.free) == 0 {
 		w.program.slots++
 		return uint32(w.program.slots - 1)
@@ -117,9 +119,9 @@ func (w *writer) takeSlot() uint32 {
 	return slot
 }
 
-func (w *writer) endSegment() {
+func (w *writer[T]) endSegment() {
 	w.markHeld(tape.Release)
 	w.program.segments = append(w.program.segments, w.segment)
-	w.segment, w.inRegisters = segment{}, -1
+	w.segment, w.inRegisters = segment[T]{}, -1
 	w.markHeld(tape.Hold)
 }

@@ -46,12 +46,16 @@ func (k *interpreter) activate(p patch, done string) {
 }
 
 func (k *interpreter) eachGate(p patch, emit func(v reg.VecPhysical, gate operand.Mem)) {
+	maskBytes := (lanes(k) + 7) / 8 // a gate has room for the masks of eight vectors
 	for r, sums := range p.sums {
 		gate := build.GP64()
 		build.MOVL(k.word(2+2*r), gate.As32())
-		build.LEAQ(operand.Mem{Base: k.gates, Index: gate, Scale: gateBytes}, gate)
+		if maskBytes == 2 {
+			build.ADDQ(gate, gate)
+		}
+		build.LEAQ(operand.Mem{Base: k.gates, Index: gate, Scale: 8}, gate)
 		for i, sum := range sums {
-			emit(sum, operand.Mem{Base: gate, Disp: p.first + i})
+			emit(sum, operand.Mem{Base: gate, Disp: (p.first + i) * maskBytes})
 		}
 	}
 }

@@ -12,10 +12,7 @@ import (
 	"github.com/sobolev/sobolev/internal/kernel/tape"
 )
 
-const (
-	wordBytes = 4 // of a code word
-	gateBytes = 8 // one for each vector of a block
-)
+const wordBytes = 4 // of a code word
 
 // interpreter generates one kernel. Its vector registers are, in order: zero, a
 // spare, and then the sums and operands of the step in hand.
@@ -51,7 +48,7 @@ func (k *interpreter) newLabel(name string) string {
 }
 
 func (k *interpreter) generate() {
-	build.TEXT(k.name, attr.NOSPLIT, fmt.Sprintf("func(code []uint32, constants, slots []%s, gates []uint64, mode int)", k.numberType()))
+	build.TEXT(k.name, attr.NOSPLIT, fmt.Sprintf("func(code []uint32, constants, slots []float%d, gates []uint64, mode int)", 8*k.numberBytes()))
 	build.Pragma("noescape")
 	build.Doc(fmt.Sprintf("%s runs a tape of one step or more on blocks of %d points.", k.name, k.blockBytes()/k.numberBytes()))
 	k.code = build.Load(build.Param("code").Base(), build.GP64())

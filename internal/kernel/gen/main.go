@@ -5,13 +5,16 @@ import "github.com/mmcloughlin/avo/build"
 
 func main() {
 	build.ConstraintExpr("!noasm")
-	four := newAVX2()
-	for _, k := range []interpreter{
-		{name: "runAVX512", vectors: avx512{}, width: 8, tileWidth: 4, sumRegister: 24},
-		{name: "runAVX2", vectors: four, width: 8, tileWidth: 2},
-		{name: "runAVX2Narrow", vectors: four, width: 1, tileWidth: 1, sumRegister: 15},
-	} {
-		k.generate()
+	for _, numbers := range []arithmetic{doubles, singles} {
+		half := newAVX2(numbers)
+		for _, k := range []interpreter{
+			{name: "runAVX512", vectors: avx512{numbers}, width: 8, tileWidth: 4, sumRegister: 24},
+			{name: "runAVX2", vectors: half, width: 8, tileWidth: 2},
+			{name: "runAVX2Narrow", vectors: half, width: 1, tileWidth: 1, sumRegister: 15},
+		} {
+			k.name += numbers.suffix
+			k.generate()
+		}
 	}
 	build.Generate()
 }
