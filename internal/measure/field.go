@@ -148,14 +148,14 @@ func (f *field) accumulate(terms []float64, sign float64, y, dy []float64) {
 	}
 }
 
-// checkFinite fails on an overflow. Where the target has spots, rounding may put a point on one: it counts for nothing.
+// checkFinite fails on an overflow. Rounding may also put a point where a root is infinitely steep: it counts for nothing.
 func (f *field) checkFinite(x, terms []float64) {
 	for i, t := range terms {
 		if finite(t) {
 			continue
 		}
 		terms[i] = 0
-		if f.highest == 0 || len(f.spots) == 0 {
+		if f.highest == 0 || !f.steep {
 			f.fail(fmt.Errorf("the function or a derivative is not a finite float64 at %v: try a smaller box", x))
 		}
 	}
@@ -192,7 +192,7 @@ func (f *field) cost() float64 {
 	if f.Target != nil {
 		perNode := 10 * float64(1+f.highest*(1+f.outputs))
 		if f.partials != nil {
-			perNode = 40 * float64(len(f.partials.directions)*f.highest*f.highest)
+			perNode = float64(len(f.partials.directions) * (400 + 40*f.highest*f.highest))
 		}
 		cost += perNode * float64(f.Target.Graph.Len())
 	}

@@ -18,6 +18,7 @@ type powerMean struct {
 	*field
 	scale     float64
 	noise     float64 // of the mean's p-th root
+	peak      float64 // the highest density that a search has seen
 	unbounded []spot
 }
 
@@ -26,8 +27,9 @@ func (f *field) integralNorm() Result {
 	m := powerMean{field: f, unbounded: f.unboundedAt(float64(f.highest))}
 	size := f.onCube(func(terms []float64) float64 { return lp(p, terms) })
 	noise := f.noise * math.Pow(float64(f.terms), 1/p)
-	m.scale = max(f.roughPeak(size, len(f.Box), f.suspects, len(m.unbounded) == 0), noise, 0x1p-1000)
-	m.noise = noise / m.scale
+	peak := f.roughPeak(size, len(f.Box), f.suspects, len(m.unbounded) == 0)
+	m.scale = max(peak, noise, 0x1p-1000)
+	m.noise, m.peak = noise/m.scale, m.density([]float64{peak})
 	mean, method := m.best()
 	return f.normFromMean(mean, m.scale, noise, method)
 }
@@ -52,7 +54,7 @@ func (m powerMean) best() (estimate, Method) {
 	switch {
 	case m.cuts != nil:
 		e = m.alongLine()
-	case m.Network == nil && len(m.spots) == 0 && !slices.ContainsFunc(m.switchings(), func(s switching) bool { return s.kink }):
+	case m.Network == nil && len(m.spots) == 0 && !m.kinked:
 		e, method = m.byTensorRules(), Gauss
 	}
 	return m.orSampled(e, method, m.noise, m.sampled)
@@ -73,7 +75,7 @@ func (m powerMean) decay(s spot) float64 {
 }
 
 func (m powerMean) sampled() estimate {
-	s := sampledMean{m.measurement, m.onCube(m.density), len(m.Box), 1, powerGoal(m.Norm.P, m.Tolerance, m.noise), m.budget()}
+	s := sampledMean{m.measurement, m.onCube(m.density), len(m.Box), m.peak, powerGoal(m.Norm.P, m.Tolerance, m.noise), m.budget()}
 	if len(m.unbounded) > 0 {
 		s.peak, s.goal = 0, func(float64) float64 { return 0 }
 	}
@@ -105,6 +107,7 @@ func (m powerMean) alongLine() estimate {
 		return slices.ContainsFunc(m.unbounded, func(s spot) bool { return math.Abs(c.lo+(c.hi-c.lo)/2-s.at[0]) < radius })
 	})
 	total = total.plus(l.over(cells))
+	total.err += m.blind * m.peak * float64(min(m.highest, 1))
 	total.err += total.value * float64(len(m.cuts)) * l.grain / (side.Hi - side.Lo) / 64 // the cuts are rounded
 	return total
 }
@@ -130,8 +133,8 @@ func (m powerMean) byTensorRules() estimate {
 		change := math.Abs(value - e.value)
 		// Where |term|ᵖ has a kink, two rules may agree by chance, and the error falls only slowly.
 		e, lastChange = estimate{value, 2 * max(change, lastChange)}, change
-		if peak < 0.5 { // no node is near the highest point, which may be a spike
-			e.err += 2 / float64(points)
+		if peak < m.peak/2 { // no node is near the highest point, which may be a spike
+			e.err += 2 * m.peak / float64(points)
 		}
 		if e.err <= 8*goal(value) {
 			break

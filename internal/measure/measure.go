@@ -68,6 +68,9 @@ type measurement struct {
 	ctx  context.Context
 	fail context.CancelCauseFunc
 
+	kinked, steep bool // the target has a kink, or a root, that may switch in the box
+
+	blind    float64     // for one input, the share of the box on which cancellation may hide the slope
 	spots    []spot      // where the target is not smooth
 	suspects [][]float64 // points of the unit cube at which the target may have a spike
 	cuts     []float64   // for one input, the ends of pieces on which all is smooth; nil if there are too many

@@ -42,6 +42,11 @@ func (m *measurement) resolveTarget() (cuts, unresolved []float64) {
 			queue = append(queue, relu.Range{Lo: cell.Lo, Hi: middle}, relu.Range{Lo: middle, Hi: cell.Hi})
 		}
 	}
+	for _, cell := range queue {
+		if !smooth(cell) && slices.ContainsFunc(e.out, func(s series.Series) bool { return !s[1].IsFinite() }) {
+			m.blind += (cell.Hi - cell.Lo) / (side.Hi - side.Lo)
+		}
+	}
 	return cuts, unresolved
 }
 

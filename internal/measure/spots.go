@@ -55,8 +55,11 @@ func (m *measurement) infinite(s spot) error {
 // The roughest spot comes first.
 func (m *measurement) findSpots(hints []float64) []spot {
 	all := m.switchings()
+	for _, s := range all {
+		m.kinked, m.steep = m.kinked || s.kink, m.steep || !s.kink
+	}
 	// Kinks alone cannot hurt the first derivative. Under a root they mark where it starts, as in sqrt(relu(x)).
-	if !slices.ContainsFunc(all, func(s switching) bool { return !s.kink || m.Norm.S > 1 }) {
+	if len(all) == 0 || !m.steep && m.Norm.S <= 1 {
 		return nil
 	}
 	d := len(m.Box)

@@ -81,7 +81,7 @@ func (s switching) enclose(x []float64, grains float64) interval.Interval {
 func (s switching) zeroNear(start []float64) ([]float64, bool) {
 	const patience = 200 // steps without halving φ
 	x, best := slices.Clone(start), slices.Clone(start)
-	y, slope := make([]float64, 1), make([]float64, len(x))
+	y, slope, last := make([]float64, 1), make([]float64, len(x)), make([]float64, len(x))
 	least, mark := math.Inf(1), math.Inf(1)
 	for idle := 0; idle < patience; idle++ {
 		s.tape.Gradients(x, y, slope)
@@ -92,7 +92,7 @@ func (s switching) zeroNear(start []float64) ([]float64, bool) {
 		if least < mark/2 {
 			mark, idle = least, 0
 		}
-		if !s.step(x, y[0], slope) {
+		if !s.step(x, y[0], slope, last) {
 			break
 		}
 	}
@@ -100,12 +100,17 @@ func (s switching) zeroNear(start []float64) ([]float64, bool) {
 }
 
 // step moves x, in units of the box and without leaving it, and reports whether it went anywhere.
-func (s switching) step(x []float64, value float64, slope []float64) (moved bool) {
+// last is the unit direction of the step before, which it updates.
+func (s switching) step(x []float64, value float64, slope, last []float64) (moved bool) {
 	for i, side := range s.box {
 		slope[i] *= side.Hi - side.Lo
 		if down := value * slope[i]; x[i] == side.Lo && down > 0 || x[i] == side.Hi && down < 0 {
 			slope[i] = 0
 		}
+	}
+	// Undoing the last step would zigzag down a narrow valley.
+	if back := floats.Dot(slope, last); back*value < 0 && math.Abs(back) < (1-1e-12)*floats.Norm(slope, 2) {
+		floats.AddScaled(slope, -back, last)
 	}
 	length := floats.Norm(slope, 2)
 	if !finite(value/length) || !finite(length) {
@@ -113,6 +118,7 @@ func (s switching) step(x []float64, value float64, slope []float64) (moved bool
 	}
 	for i, side := range s.box {
 		next := min(max(x[i]-value/length*(slope[i]/length)*(side.Hi-side.Lo), side.Lo), side.Hi)
+		last[i] = math.Copysign(1, value) * slope[i] / length
 		moved = moved || math.Abs(next-x[i]) > grain(side)/0x1p16
 		x[i] = next
 	}
