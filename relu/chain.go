@@ -32,15 +32,17 @@ type Dense struct {
 //     carried as ReLU(x + o), where x + o is strictly positive after rounding and
 //     o ≤ 1.01·V for V = max(|lo|, |hi|). A consumer's bias takes −w·o.
 //  4. A partial sum is carried as ReLU(sum + c), which is strictly positive after
-//     any rounding. c is at most 1.01 times the summed magnitudes of the terms that
-//     it carries, plus 2⁻¹⁰⁰⁰ (2⁻¹¹⁰ for Chain32). The consumer's bias takes −c.
+//     any rounding. c is at most how far the terms that it carries reach below zero,
+//     plus a hundredth of their summed magnitudes, plus 2⁻¹⁰⁰⁰ (2⁻¹¹⁰ for Chain32). The consumer's bias takes −c.
 //     A row of one term has no partial sum.
-//  5. Hence, for a row of k terms, let V = max(hi, 0) for a hidden source, let T be
-//     Σ|w|·V over the shifted inputs, and S that over the other sources plus |bias|.
-//     Underflow apart, the computed pre-activation is within γ(k+4)·(3.1·S + 8·T) of
-//     the exact sum of the computed sources, in any order of summation, fused or not.
-//     For k = 1 it is within 5·γ(2)·(S + T), and with T = 0 the row is unchanged.
-//     Here γ(n) = nu/(1−nu), and u is 2⁻⁵³, or 2⁻²⁴ for Chain32.
+//  5. Hence, for a row of k terms, let V = max(hi, 0) for a hidden source, and let T
+//     be Σ|w|·V over the shifted inputs. Let P and N be the same sum over the other
+//     terms, the bias included, that are positive and negative. Underflow apart, in any
+//     order of summation, fused or not, the computed pre-activation is within
+//     γ(k+4)·(max(P, N) + 1.01·N + 0.01·P) of the exact sum of the computed sources,
+//     plus γ(k+4)·(8·T + |bias|) if T > 0. For k = 1 the row is unchanged if T = 0, and
+//     otherwise within 5·γ(2)·(T + |bias|). Here γ(n) = nu/(1−nu), and u is 2⁻⁵³, or
+//     2⁻²⁴ for Chain32.
 type Chain struct {
 	net    *Network
 	single bool

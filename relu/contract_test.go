@@ -123,21 +123,27 @@ func checkRounding(t *testing.T, n *Network, ranges []Range, neuron int, value [
 	t.Helper()
 	exact := func(v float64) *big.Float { return big.NewFloat(v).SetPrec(4000) }
 	sources, weights, bias := n.Row(neuron)
-	miss, size, shifted := exact(bias), math.Abs(bias), 0.0
+	miss, above, below, shifted := exact(bias), max(bias, 0), max(-bias, 0), 0.0
 	for k, source := range sources {
 		product := exact(weights[k])
 		miss.Add(miss, product.Mul(product, exact(value[source])))
 		term := math.Abs(weights[k]) * largest(n, ranges, int(source))
-		if int(source) < n.Inputs() && ranges[source].Lo <= 0 {
+		switch {
+		case int(source) < n.Inputs() && ranges[source].Lo <= 0:
 			shifted += term
-		} else {
-			size += term
+		case weights[k] > 0:
+			above += term
+		default:
+			below += term
 		}
 	}
 	got, _ := miss.Sub(miss, exact(computed)).Float64()
-	bound := float64(len(sources)+4) * (3.1*size + 8*shifted)
+	bound := float64(len(sources)+4) * (max(above, below) + 1.01*below + 0.01*above)
+	if shifted > 0 {
+		bound += float64(len(sources)+4) * (8*shifted + math.Abs(bias))
+	}
 	if len(sources) == 1 {
-		bound = 10 * (size + shifted)
+		bound = 10 * (above + below + shifted)
 		if shifted == 0 && computed != math.FMA(weights[0], value[sources[0]], bias) && computed != float64(weights[0]*value[sources[0]])+bias {
 			t.Fatalf("neuron %d has one term, but its row was changed", neuron)
 		}

@@ -34,8 +34,9 @@ func (c *Chain) stored(v float64) (float64, bool) {
 // 2.03·|w|·V of shift for the partial sum and 1.02·|w|·V left in the bias. These
 // pass through at most k+2 roundings. Working out the bias adds γ(k+1)·1.01·|w|·V,
 // and single roundings of the input and the bias less than 4u·|w|·V: in all,
-// less than the 8·γ(k+4)·|w|·V of the contract. Any other term is at most |w|·V,
-// with 1.01·|w|·V of shift and as much in the bias, which gives the factor 3.1.
+// less than the 8·γ(k+4)·|w|·V of the contract. Without such terms,
+// every sum on the way lies within max(P, N) + c of zero, and there are k+1 of them;
+// the products and the bias round by no more than three further ones.
 func (c *Chain) chooseShifts(ranges []Range) error {
 	n := c.net
 	if len(ranges) != n.Neurons() {

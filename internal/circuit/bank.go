@@ -27,7 +27,7 @@ func (c *Circuit) bank(b *Bank, t Form, reach interval.Interval) ([]Form, BankNe
 		made := LevelNeurons{FirstHinge: c.neuron(t.plus(interval.Point(-mirror.At))), Kept: None}
 		t = sumOf(interval.Interval{}).add(one, t).add(interval.Point(-2), neuronForm(made.FirstHinge)).form()
 		if mirror.Kept {
-			t, made.Kept = c.keep(t, Floor(spans[j+1]))
+			t, made.Kept = c.keep(t, c.Floor(spans[j+1]))
 		}
 		neurons.Mirrors = append(neurons.Mirrors, made)
 	}

@@ -2,7 +2,6 @@ package circuit
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/sobolev/sobolev/internal/interval"
 	"github.com/sobolev/sobolev/internal/program"
@@ -76,7 +75,7 @@ func Expand(p *program.Program, cert *Certificate) (*Circuit, error) {
 			forms[s] = sumOf(interval.Interval{}).add(one, b).add(one, neuronForm(neurons.Hinge)).form()
 		}
 		if cert.Steps[s].Kept {
-			forms[s], neurons.Kept = c.keep(forms[s], Floor(cert.Steps[s].Reach))
+			forms[s], neurons.Kept = c.keep(forms[s], c.Floor(cert.Steps[s].Reach))
 		}
 		if c.terms += len(forms[s].Terms); c.full() {
 			return nil, ErrTooLarge
@@ -132,11 +131,6 @@ func (c *Circuit) keep(f Form, floor float64) (Form, int) {
 	c.alwaysOn++
 	neuron := c.neuron(f.plus(interval.Point(-floor)))
 	return neuronForm(neuron).plus(interval.Point(floor)), neuron
-}
-
-// Floor is a number strictly below reach, from which a kept value is measured.
-func Floor(reach interval.Interval) float64 {
-	return math.Nextafter(interval.AddDown(reach.Lo, -reach.Width()/64), math.Inf(-1))
 }
 
 // Frame is the centre and radius that scale a factor to [−1, 1].

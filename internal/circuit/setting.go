@@ -54,6 +54,12 @@ func (s Setting) Box(problem *formula.Problem) []interval.Interval {
 	return box
 }
 
+// Floor is a number of the precision strictly below reach, from which a kept value is measured.
+func (s Setting) Floor(reach interval.Interval) float64 {
+	reach.Lo = math.Nextafter(interval.AddDown(reach.Lo, -reach.Width()/64), math.Inf(-1))
+	return s.outward(reach).Lo
+}
+
 // ClampMargin is how far outside a side of the box its clamp sets in: past the
 // clamp's own rounding, so that on the faces its gradient is still 1.
 func (s Setting) ClampMargin(side interval.Interval) float64 {

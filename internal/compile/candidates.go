@@ -24,27 +24,32 @@ type candidate struct {
 // candidates returns the programs that are worth a design.
 func candidates(problem *formula.Problem) ([]candidate, error) {
 	var all []candidate
-	for _, periods := range []float64{manyPeriods, fewPeriods} {
-		cuts := waves(problem.Graph, periods)
-		if len(all) > 0 && slices.Equal(cuts, all[0].choices.Cuts) {
-			break
-		}
-		var best candidate
-		for _, factor := range []bool{false, true} {
-			choices := program.Choices{Cuts: cuts, Factor: factor}
-			p, err := program.Lower(problem, choices)
+	cutSets := slices.CompactFunc([][]formula.ID{waves(problem.Graph, manyPeriods), waves(problem.Graph, fewPeriods)}, slices.Equal)
+	for _, logarithms := range []program.Logarithms{program.NoLogarithms, program.OfExponentials, program.OfAllFactors} {
+		for _, cuts := range cutSets {
+			c, err := factoredOrNot(problem, program.Choices{Cuts: cuts, Logarithms: logarithms})
 			if err != nil {
 				return nil, err
 			}
-			if best.program == nil || roughSquares(p) < roughSquares(best.program) {
-				best = candidate{choices, p}
+			if !slices.ContainsFunc(all, func(other candidate) bool { return sameSteps(c.program, other.program) }) {
+				all = append(all, c)
 			}
-		}
-		if len(all) == 0 || !sameSteps(best.program, all[0].program) {
-			all = append(all, best)
 		}
 	}
 	return all, nil
+}
+
+func factoredOrNot(problem *formula.Problem, choices program.Choices) (best candidate, err error) {
+	for _, choices.Factor = range []bool{false, true} {
+		p, err := program.Lower(problem, choices)
+		if err != nil {
+			return best, err
+		}
+		if best.program == nil || roughSquares(p) < roughSquares(best.program) {
+			best = candidate{choices, p}
+		}
+	}
+	return best, nil
 }
 
 // waves lists the sines and cosines of at least so many periods, and what their arguments are linear in.

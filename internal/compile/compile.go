@@ -12,6 +12,7 @@ import (
 	"sort"
 
 	"github.com/sobolev/sobolev/internal/formula"
+	"github.com/sobolev/sobolev/internal/parallel"
 	"github.com/sobolev/sobolev/relu"
 )
 
@@ -48,18 +49,16 @@ func compile(ctx context.Context, problem *formula.Problem, options Options) (*R
 	if err != nil {
 		return nil, err
 	}
-	var planners []*planner
-	var refusal error
-	for _, candidate := range programs {
-		planner, err := newPlanner(ctx, problem, candidate, options)
-		if err == nil {
-			err = planner.shape(ctx)
-		}
-		if err == nil {
-			planners = append(planners, planner)
-		}
-		refusal = cmp.Or(refusal, err)
+	options.report("designing")
+	planners, refusals := make([]*planner, len(programs)), make([]error, len(programs))
+	if err := parallel.Each(ctx, len(programs), func(k int) error {
+		planners[k], refusals[k] = designed(ctx, problem, programs[k], options)
+		return nil
+	}); err != nil {
+		return nil, err
 	}
+	refusal := refusals[0] // in the user's own terms, not those of a rewritten formula
+	planners = slices.DeleteFunc(planners, func(p *planner) bool { return p == nil })
 	slices.SortStableFunc(planners, func(a, b *planner) int {
 		if options.Minimize == Layers && a.size.Layers != b.size.Layers {
 			return a.size.Layers - b.size.Layers
@@ -71,9 +70,20 @@ func compile(ctx context.Context, problem *formula.Problem, options Options) (*R
 		if err == nil {
 			return result, nil
 		}
-		refusal = err
+		refusal = cmp.Or(refusal, err)
 	}
 	return nil, cmp.Or(ctx.Err(), refusal)
+}
+
+func designed(ctx context.Context, problem *formula.Problem, c candidate, options Options) (*planner, error) {
+	p, err := newPlanner(ctx, problem, c, options)
+	if err == nil {
+		err = p.shape(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
 }
 
 // withNearestTolerance adds to a refusal the least tolerance, of the form 1, 2 or 5 times a power of ten, that does build.

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -16,16 +17,17 @@ import (
 
 // Heuristics of the design loop.
 const (
-	openingRounds = 10 // of the market
-	firstRounds   = 24
-	laterRounds   = 12
-	usualDrafts   = 4
-	maxDrafts     = 12
-	largeProgram  = 400  // steps; beyond it only two drafts are made
-	samplingSlack = 1.04 // between the errors on samples and those that the prover is asked for
-	leastClaim    = 0.2  // of a curve's tolerance: proving less is not worth the time
-	missCaution   = 1.5  // for each failed proof of a curve
-	roundingRoom  = 0.99 // of the tolerance, for the gadgets' errors
+	openingRounds   = 10 // of the market
+	firstRounds     = 24
+	laterRounds     = 12
+	usualDrafts     = 4
+	maxDrafts       = 12
+	largeProgram    = 400  // steps; beyond it only two drafts are made
+	samplingSlack   = 1.04 // between the errors on samples and those that the prover is asked for
+	leastClaim      = 0.2  // of a curve's tolerance: proving less is not worth the time
+	missCaution     = 1.5  // for each failed proof of a curve
+	amplyAboveFloor = 1e4
+	roundingRoom    = 0.99 // of the tolerance, for the gadgets' errors
 )
 
 // draft is one design of all gadgets.
@@ -35,49 +37,89 @@ type draft struct {
 	banks  []circuit.Bank
 	claims []gadget.Errors // by step, as the model counts them
 	bits   map[int]*[2]int // by Product step
+	cost   int             // of the banks
+	unmet  []int           // Curve steps for which no gadget was found
 }
 
 // design drafts the gadgets a few times, since each draft shows how their sizes grow
 // and how much of its share each leaves unused, and keeps the smallest that fits.
 func (p *planner) design(ctx context.Context) error {
-	p.options.report("designing gadgets")
 	p.market.limits, p.cert = p.limits(), nil
 	for k := range p.market.limits {
 		p.market.limits[k].most *= roundingRoom
 	}
 	wanted := usualDrafts
-	if len(p.program.Steps) > largeProgram {
+	if len(p.program.Steps) > largeProgram || p.style.Budget > 0 {
 		wanted = 2
 	}
 	boldness, rounds := 1/samplingSlack, firstRounds
+	refusal := p.roundingRefusal(p.loudestStep())
 	for count := 1; count <= wanted || (p.cert == nil && count <= maxDrafts); count++ {
+		if p.market.worstLoad(p.market.floors) > 1 {
+			break
+		}
 		shares := p.market.trade(rounds)
 		for s := range shares {
 			shares[s] = p.market.scaled(s, shares[s], boldness)
 		}
 		d, err := p.draft(ctx, shares)
 		if err != nil {
-			return err
+			return cmp.Or(ctx.Err(), p.unlessDesigned(err))
+		}
+		if len(d.unmet) > 0 {
+			if refusal = p.roundingRefusal(d.unmet[0]); !p.relieve(d.unmet, shares) {
+				break
+			}
+			continue
 		}
 		load := p.market.worstLoad(d.claims)
 		if load <= 1 {
 			if err := p.adopt(d); err != nil {
-				return err
+				return p.unlessDesigned(err)
 			}
 		}
-		if load == 0 {
-			break // there is no gadget
+		if len(d.banks)+len(d.bits) == 0 {
+			break
 		}
-		boldness *= min(0.99/load, 1.5)
-		if count >= wanted {
+		if boldness *= min(0.99/load, 1.5); count >= wanted {
 			boldness *= 0.9
 		}
 		rounds = laterRounds
 	}
-	if p.cert == nil {
-		return p.roundingRefusal(p.loudestStep())
+	return p.unlessDesigned(refusal)
+}
+
+// relieve gives more of the tolerance to curves that rounding kept from meeting their shares, and reports whether that may help.
+func (p *planner) relieve(steps []int, shares []gadget.Errors) (helps bool) {
+	if p.style.Budget > 0 {
+		return false // it is the budget that they missed
 	}
-	return nil
+	for _, s := range steps {
+		// Rounding of values is mostly what is in the way, unless their share is ample already.
+		if floor := &p.market.floors[s]; shares[s].Value < amplyAboveFloor*floor.Value {
+			floor.Value, helps = 3*shares[s].Value, true
+		} else if p.market.gradients && p.gadgets() > 1 {
+			floor.Slope, helps = 2*shares[s].Slope, true
+		}
+	}
+	return helps
+}
+
+func (p *planner) gadgets() (count int) {
+	for _, growth := range p.market.growth {
+		if growth.Value > 0 {
+			count++
+		}
+	}
+	return count
+}
+
+// unlessDesigned drops the failure of a later draft if an earlier one will do.
+func (p *planner) unlessDesigned(err error) error {
+	if p.cert != nil {
+		return nil
+	}
+	return err
 }
 
 func (p *planner) draft(ctx context.Context, shares []gadget.Errors) (*draft, error) {
@@ -136,14 +178,23 @@ func (p *planner) draftBanks(ctx context.Context, d *draft, reaches []interval.I
 		targets[arg] = append(targets[arg], gadget.Target{Step: s, Tolerance: shares[s].Times(1 / caution(s)), Misses: p.misses[s]})
 	}
 	designs := make([][]*gadget.Design, len(arguments))
-	err := parallel.Each(ctx, len(arguments), func(k int) (err error) {
+	misses := make([]*gadget.Unreachable, len(arguments))
+	if err := parallel.Each(ctx, len(arguments), func(k int) (err error) {
 		designs[k], err = gadget.Plan(ctx, p.program, reaches[arguments[k]], targets[arguments[k]], &p.style)
+		if !errors.As(err, &misses[k]) {
+			return err
+		}
+		if misses[k].TooIntricate {
+			return p.intricacyRefusal(misses[k].Step)
+		}
+		return nil
+	}); err != nil {
 		return err
-	})
-	if unreachable := (*gadget.Unreachable)(nil); errors.As(err, &unreachable) {
-		return p.unreachableRefusal(unreachable)
-	} else if err != nil {
-		return err
+	}
+	for _, miss := range misses {
+		if miss != nil {
+			d.unmet = append(d.unmet, miss.Step)
+		}
 	}
 	for _, design := range slices.Concat(designs...) {
 		for k := range design.Bank.Curves {
@@ -157,7 +208,7 @@ func (p *planner) draftBanks(ctx context.Context, d *draft, reaches []interval.I
 			}
 			d.claims[s] = gadget.Errors{Value: curve.Value, Slope: curve.Slope}
 		}
-		d.banks = append(d.banks, design.Bank)
+		d.banks, d.cost = append(d.banks, design.Bank), d.cost+design.Cost
 	}
 	return nil
 }
@@ -225,10 +276,11 @@ func (p *planner) adopt(d *draft) error {
 			if !found {
 				return circuit.ErrTooLarge
 			}
-			cert.Steps[s].Product[k] = fold.Square
+			cert.Steps[s].Product[k], d.cost = fold.Square, d.cost+p.style.Cost(fold.Weights, fold.Relus)
 		}
 	}
-	if chooseKept(p.program, cert, !p.style.Flat) > relu.MaxWeights {
+	reading := chooseKept(p.program, cert, !p.style.Flat)
+	if reading > relu.MaxWeights || (p.style.Budget > 0 && max(reading, d.cost) > 2*p.style.Budget) {
 		return circuit.ErrTooLarge
 	}
 	expanded, err := circuit.Expand(p.program, cert)

@@ -1,6 +1,8 @@
 package compile
 
 import (
+	"slices"
+
 	"github.com/sobolev/sobolev/internal/circuit"
 	"github.com/sobolev/sobolev/internal/gadget"
 	"github.com/sobolev/sobolev/internal/program"
@@ -16,6 +18,7 @@ type keeping struct {
 	ownTerms, readers []int
 	// passes tells for each argument whether its form is part of the step's.
 	passes [][]bool
+	linear bool // whether the program has no gadget whose rounding matters
 }
 
 const (
@@ -26,6 +29,7 @@ const (
 // chooseKept sets Kept in the certificate, if any step may be, and returns about how many weights read the steps.
 func chooseKept(p *program.Program, cert *circuit.Certificate, mayKeep bool) (weights int) {
 	k := &keeping{program: p, cert: cert, ownTerms: make([]int, len(p.Steps)), readers: make([]int, len(p.Steps)), passes: make([][]bool, len(p.Steps))}
+	k.linear = !slices.ContainsFunc(p.Steps, func(s program.Step) bool { return !s.Exact })
 	k.count()
 	for s := range cert.Steps {
 		cert.Steps[s].Kept = mayKeep
@@ -132,6 +136,9 @@ func (k *keeping) decide(rows []int, mayKeep bool) (weights int) {
 		}
 		terms[s] = min(terms[s], countCeiling)
 		kept := terms[s]*rows[s] > terms[s]+1+rows[s] || (terms[s] > maxInlineTerms && k.readers[s] == 0)
+		if step.Kind == program.Input && rows[s] > 0 && !k.cert.Clamp && !k.linear {
+			kept = gadget.FarFromZero(k.cert.Steps[s].Reach) // once, and exactly; every other row would round it anew
+		}
 		if k.cert.Steps[s].Kept = kept && mayKeep; kept && mayKeep {
 			terms[s] = 1
 		}

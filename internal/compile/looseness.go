@@ -13,6 +13,7 @@ import (
 const (
 	rangeSlack  = 0.04
 	errorSlack  = 0.15
+	scaleSlack  = 2
 	farTooLoose = 8 // times either
 )
 
@@ -22,10 +23,13 @@ type looseness struct {
 	limits []limit
 	own    []gadget.Errors // a fair share of the tolerance for each gadget
 	loads  []float64       // by limit, the largest at any point
+	// Where tolerances scale with the outputs, points must find about their whole range and their steepest slopes.
+	scaled   bool
+	steepest []float64 // flat, at any point
 }
 
-func newLooseness(v *survey, limits []limit, own []gadget.Errors) *looseness {
-	j := &looseness{survey: v, limits: limits, own: own, loads: make([]float64, len(limits))}
+func newLooseness(v *survey, limits []limit, own []gadget.Errors, scaled bool) *looseness {
+	j := &looseness{survey: v, limits: limits, own: own, scaled: scaled, steepest: make([]float64, v.program.Derivatives), loads: make([]float64, len(limits))}
 	for _, at := range v.points {
 		j.see(at)
 	}
@@ -33,6 +37,9 @@ func newLooseness(v *survey, limits []limit, own []gadget.Errors) *looseness {
 }
 
 func (j *looseness) see(at *site) {
+	for k, slope := range at.leastSlopes {
+		j.steepest[k] = max(j.steepest[k], slope)
+	}
 	j.forward(at, j.own)
 	for k, l := range j.limits {
 		if load := *j.entry(l) / l.most; load < math.MaxFloat64 {
@@ -55,6 +62,16 @@ func (j *looseness) rate(l *leaf) {
 		}
 		if seen := j.seen[s]; j.read[s] {
 			worsen(max(seen.Lo-value.Lo, value.Hi-seen.Hi)/(rangeSlack*seen.Width()+0x1p-30*seen.Mag()), s)
+		}
+	}
+	for _, s := range j.program.Outputs {
+		if !j.scaled {
+			break
+		}
+		worsen(l.values[s].Width()/(scaleSlack*j.seen[s].Width()+0x1p-30*j.seen[s].Mag()), s)
+		step := &j.program.Steps[s]
+		for k := step.Gradient; j.gradients && k < step.Gradient+len(step.Inputs); k++ {
+			worsen(l.slopes[k]/(scaleSlack*j.steepest[k]), s)
 		}
 	}
 	j.forward(l.site, j.own)

@@ -26,14 +26,17 @@ type siteStep struct {
 	lead     interval.Interval // of a Max step
 }
 
-// model predicts the prover's bounds to first order and without rounding, which makes them
+// model predicts the prover's bounds to first order, which makes them
 // linear in the gadgets' errors. For a product those are the sums over its two squares.
 type model struct {
 	program   *program.Program
 	encloser  *program.Encloser
 	gradients bool
 	enclosure *program.Enclosure
+	ranges    []interval.Interval // of each step, as far as they are known
+	secants   map[secant]float64
 	radii     []float64 // of each step's reach
+	noises    []float64 // the rounding that each step's value has whatever the design
 
 	// The errors of each step at the last site, or, after backward, what a change in them costs.
 	values, slopes []float64
@@ -42,7 +45,7 @@ type model struct {
 func newModel(p *program.Program, gradients bool) *model {
 	return &model{
 		program: p, encloser: program.NewEncloser(p, gradients), gradients: gradients, enclosure: program.NewEnclosure(p, nil),
-		radii: make([]float64, len(p.Steps)), values: make([]float64, len(p.Steps)), slopes: make([]float64, p.Derivatives),
+		noises: make([]float64, len(p.Steps)), radii: make([]float64, len(p.Steps)), values: make([]float64, len(p.Steps)), slopes: make([]float64, p.Derivatives),
 	}
 }
 
@@ -129,7 +132,7 @@ func (m *model) forward(at *site, own []gadget.Errors) {
 				slopes[slot] = join(step.Kind, slopes[slot], (l.gain+partial)*errs[j]+partial*exact[j])
 			}
 		}
-		m.values[s] = value
+		m.values[s] = value + m.noises[s]
 	}
 }
 
@@ -140,13 +143,25 @@ func join(kind program.Kind, a, b float64) float64 {
 	return a + b
 }
 
+// secant names how far a curve's value or slope moves anywhere in the box, for a shift of its argument.
+type secant struct {
+	step, order int
+	shift       float64
+}
+
 func (m *model) takeSecants(at *site, s int) {
 	arg := m.program.Steps[s].Args[0]
 	for order, singular := range at.steps[s].singular {
-		if singular && m.values[arg] > 0 && (order == 0 || m.gradients) {
-			shift := math.Exp2(math.Floor(math.Log2(m.values[arg]))) // few distinct ones, which the profile remembers
-			at.steps[s].rates[order] = min(m.encloser.Profile(s).Change(order, at.values[arg], shift)/shift, 0x1p200)
+		if !singular || !(m.values[arg] > 0) || (order == 1 && !m.gradients) {
+			continue
 		}
+		key := secant{s, order, math.Exp2(math.Floor(math.Log2(m.values[arg])))}
+		rate, known := m.secants[key]
+		if !known {
+			rate = min(m.encloser.Profile(s).Change(order, m.ranges[arg].Hull(at.values[arg]), key.shift)/key.shift, 0x1p200)
+			m.secants[key] = rate
+		}
+		at.steps[s].rates[order] = rate
 	}
 }
 

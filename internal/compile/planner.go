@@ -31,7 +31,6 @@ type planner struct {
 }
 
 func newPlanner(ctx context.Context, problem *formula.Problem, c candidate, options Options) (*planner, error) {
-	options.report("enclosing ranges")
 	m := newModel(c.program, options.gradients() != circuit.NoGradients)
 	p := &planner{candidate: c, problem: problem, options: options, survey: newSurvey(m, options.gradients()), misses: map[int][]float64{}}
 	p.style = gadget.Style{Setting: options.Setting, Relus: options.Minimize == Relus, Nesting: gadget.AnyNesting}
@@ -42,7 +41,7 @@ func newPlanner(ctx context.Context, problem *formula.Problem, c candidate, opti
 	// A first sharing of the tolerance, on the points alone, tells which boxes are too loose.
 	p.goal = newGoal(c.program, options, p.survey.extents())
 	p.openMarket(p.survey.points, p.survey.seen, outputLimits(c.program, p.goal.tolerances()))
-	unbounded, err := p.survey.refine(ctx, newLooseness(p.survey, p.market.limits, p.market.trade(openingRounds)))
+	unbounded, err := p.survey.refine(ctx, newLooseness(p.survey, p.market.limits, p.market.trade(openingRounds), options.Relative || options.Norm.Fractional()))
 	if err != nil {
 		return nil, err
 	}
@@ -62,9 +61,10 @@ func newPlanner(ctx context.Context, problem *formula.Problem, c candidate, opti
 
 func (p *planner) openMarket(sites []*site, ranges []interval.Interval, limits []limit) {
 	m := p.survey.model
+	m.ranges, m.secants = ranges, map[secant]float64{}
 	p.market = &market{model: m, sites: sites, limits: limits, floors: make([]gadget.Errors, len(ranges)), ceilings: make([]gadget.Errors, len(ranges))}
 	for s, step := range p.program.Steps {
-		m.radii[s] = ranges[s].Rad()
+		m.radii[s], m.noises[s] = ranges[s].Rad(), p.style.Roundoff()*p.noise(s, ranges)
 		switch step.Kind {
 		case program.Product:
 			p.market.floors[s], p.market.ceilings[s] = p.style.SquareErrors(p.style.MaxBits()).Times(2.5), p.style.SquareErrors(1).Times(2)
@@ -75,7 +75,7 @@ func (p *planner) openMarket(sites []*site, ranges []interval.Interval, limits [
 				slope = max(slope, at.steps[s].rates[0])
 			}
 			p.market.ceilings[s] = gadget.Errors{Value: size, Slope: slope}
-			p.market.floors[s].Value = p.style.Roundoff() * (curveNoise*ranges[s].Width() + 64*ranges[s].Mag())
+			p.market.floors[s].Value = p.style.Roundoff() * (curveNoise*ranges[s].Width() + 16*ranges[s].Mag())
 		default:
 		}
 	}
@@ -83,7 +83,26 @@ func (p *planner) openMarket(sites []*site, ranges []interval.Interval, limits [
 }
 
 // curveNoise is about the least rounding of a bank, in roundoffs of its range.
-const curveNoise = 1000
+const curveNoise = 500
+
+// noise estimates, in roundoffs, the rounding of the row that gathers a step. Curves count theirs in their own errors.
+func (p *planner) noise(s int, ranges []interval.Interval) (noise float64) {
+	switch step := &p.program.Steps[s]; step.Kind {
+	case program.Input:
+		if p.style.Clamp || (ranges[s].Hi < 0 && gadget.FarFromZero(ranges[s])) {
+			return 20 * ranges[s].Mag()
+		}
+	case program.Sum:
+		for k, arg := range step.Args {
+			noise += step.Coefs[k].Mag() * (2*ranges[arg].Mag() + 4*float64(len(step.Args)+4)*ranges[arg].Width())
+		}
+	case program.Product:
+		a, b := ranges[step.Args[0]], ranges[step.Args[1]]
+		return 40*(a.Width()*b.Mag()+a.Mag()*b.Width()) + 2*a.Mag()*b.Mag()
+	default:
+	}
+	return noise
+}
 
 // restyle starts the sharing of the tolerance afresh, for gadgets of another style.
 func (p *planner) restyle(style gadget.Style) {
@@ -151,12 +170,16 @@ func (p *planner) reaches(own []gadget.Errors) []interval.Interval {
 	}
 	var reaches []interval.Interval
 	for _, side := range p.program.Box {
-		reaches = append(reaches, side.Widen(p.style.ClampMargin(side)))
+		rounding := p.style.ClampMargin(side)
+		if gadget.FarFromZero(side) { // and so kept in a neuron
+			rounding += 32 * p.style.Roundoff() * side.Mag()
+		}
+		reaches = append(reaches, side.Widen(rounding))
 	}
 	for s := len(reaches); s < len(errs); s++ {
-		rounding := max(0x1p-10*p.ranges[s].Mag(), 0x1p-100)
+		rounding := max(0x1p-8*p.ranges[s].Width(), 0x1p10*p.style.Roundoff()*p.ranges[s].Mag(), 0x1p-100)
 		if p.survey.read[s] {
-			rounding = max(0x1p-24*p.ranges[s].Width(), 0x1p9*p.style.Roundoff()*p.ranges[s].Mag(), 0x1p-900)
+			rounding = max(0x1p-24*p.ranges[s].Width(), p.style.Roundoff()*(0x1p11*p.ranges[s].Width()+16*p.ranges[s].Mag()), 0x1p-900)
 		}
 		reaches = append(reaches, p.ranges[s].Widen(min(reachMargin*errs[s]+rounding, p.leeways[s])))
 	}

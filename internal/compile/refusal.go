@@ -6,7 +6,6 @@ import (
 	"math"
 
 	"github.com/sobolev/sobolev/internal/circuit"
-	"github.com/sobolev/sobolev/internal/gadget"
 	"github.com/sobolev/sobolev/internal/program"
 )
 
@@ -111,9 +110,6 @@ func (p *planner) roundingRefusal(s int) error {
 		"raise --eps, narrow the box, or rewrite the formula without very large or very steep intermediate values", p.precision(), p.describe(s), p.ranges[s].Lo, p.ranges[s].Hi))}
 }
 
-func (p *planner) unreachableRefusal(u *gadget.Unreachable) error {
-	if u.TooIntricate {
-		return p.refuse(u.Step, fmt.Sprintf("%s has more features on the box than the limit for one function of one variable: narrow the box", p.describe(u.Step)))
-	}
-	return p.roundingRefusal(u.Step)
+func (p *planner) intricacyRefusal(s int) error {
+	return p.refuse(s, fmt.Sprintf("%s has more features on the box than the limit for one function of one variable: narrow the box", p.describe(s)))
 }

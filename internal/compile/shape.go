@@ -10,6 +10,7 @@ import (
 	"github.com/sobolev/sobolev/internal/circuit"
 	"github.com/sobolev/sobolev/internal/gadget"
 	"github.com/sobolev/sobolev/internal/program"
+	"github.com/sobolev/sobolev/relu"
 )
 
 // shaped is a design that can be taken up again.
@@ -78,31 +79,47 @@ type shapeSearch struct {
 	tried   map[gadget.Style]*shaped // nil for a style that has no design
 }
 
-// within returns the cheapest design found of at most so many layers, or nil. For each kind
-// of bank it gives squares as many layers as the limit leaves them.
+// usualMarkup is how many times the deepest design's cost a shallower one is first allowed. Most
+// styles cost far more than the best, and a budget lets them give up early.
+const usualMarkup = 12
+
+// within returns the cheapest design found of at most so many layers, or nil.
 func (s *shapeSearch) within(ctx context.Context, limit int) (best *shaped) {
 	if s.deepest.size.Layers <= limit {
 		return s.deepest
 	}
-	for _, kind := range []gadget.Style{{Nesting: gadget.AnyNesting}, {Nesting: 2}, {Nesting: 1}, {Nesting: 1, Flat: true}, {Flat: true}} {
-		if kind.Flat && best != nil && limit > 4*leastLayers(s.program, s.style.Clamp) {
-			break // flat styles pay only where almost no layer is to spare
+	for budget := usualMarkup * (s.deepest.cost() + 1); best == nil && ctx.Err() == nil; budget *= usualMarkup {
+		for _, kind := range []gadget.Style{{Nesting: gadget.AnyNesting}, {Nesting: 2}, {Nesting: 1}, {Nesting: 1, Flat: true}, {Flat: true}} {
+			kind.Setting, kind.Relus, kind.Budget = s.style.Setting, s.style.Relus, budget
+			if best != nil {
+				kind.Budget = best.cost()
+			}
+			if design := s.deepestOf(ctx, kind, limit); design != nil && (best == nil || design.cost() < best.cost()) {
+				best = design
+			}
 		}
-		kind.Setting, kind.Relus = s.style.Setting, s.style.Relus
-		// A style with no design counts as shallow enough: its squares would be too wide.
-		kind.SquareLayers = sort.Search(min(limit-1, 3*s.style.MaxBits()/2), func(fewer int) bool {
-			kind.SquareLayers = fewer + 1
-			design := s.try(ctx, kind)
-			return design != nil && design.size.Layers > limit
-		})
-		if kind.SquareLayers == 0 {
-			continue
-		}
-		if design := s.try(ctx, kind); design != nil && design.size.Layers <= limit && (best == nil || design.cost() < best.cost()) {
-			best = design
+		if budget > s.style.Cost(relu.MaxWeights, relu.MaxWeights/4)/usualMarkup {
+			break
 		}
 	}
 	return best
+}
+
+// deepestOf gives the squares of a kind of design as many layers as the limit leaves them.
+func (s *shapeSearch) deepestOf(ctx context.Context, kind gadget.Style, limit int) *shaped {
+	// A style with no design counts as shallow enough: its squares would be too wide.
+	kind.SquareLayers = sort.Search(min(limit-1, 3*s.style.MaxBits()/2), func(fewer int) bool {
+		kind.SquareLayers = fewer + 1
+		design := s.try(ctx, kind)
+		return design != nil && design.size.Layers > limit
+	})
+	if kind.SquareLayers == 0 {
+		return nil
+	}
+	if design := s.try(ctx, kind); design != nil && design.size.Layers <= limit {
+		return design
+	}
+	return nil
 }
 
 func (s *shapeSearch) try(ctx context.Context, style gadget.Style) *shaped {

@@ -19,7 +19,7 @@ type curve struct {
 	style       *Style
 	ofInput     bool // whether the argument is an input, as the caller gives it
 	tape        *formula.Tape
-	span        interval.Interval
+	reach, span interval.Interval // of u and of t
 	mirrors     []circuit.Mirror
 	sign, shift float64
 	landmarks   []point // in order; see findLandmarks
@@ -30,7 +30,7 @@ type point struct{ t, value, slope float64 }
 
 func newCurve(p *program.Program, reach interval.Interval, target Target, style *Style) *curve {
 	ofInput := p.Steps[p.Steps[target.Step].Args[0]].Kind == program.Input && !style.Clamp
-	return &curve{Target: target, style: style, ofInput: ofInput, tape: p.CurveTape(target.Step), span: reach, sign: 1}
+	return &curve{Target: target, style: style, ofInput: ofInput, tape: p.CurveTape(target.Step), reach: reach, span: reach, sign: 1}
 }
 
 func (c *curve) at(t float64) point {
@@ -42,10 +42,10 @@ func (c *curve) at(t float64) point {
 
 // shortest is the least length at t that rounding leaves distinct, with room to spare.
 func (c *curve) shortest(t float64) float64 {
-	if c.ofInput && c.span.Lo > 0 && len(c.mirrors) == 0 {
+	if c.ofInput && c.span.Lo > 0 && len(c.mirrors) == 0 && !FarFromZero(c.span) {
 		return 64 * c.style.Roundoff() * t
 	}
-	return 128 * c.style.Roundoff() * (c.span.Mag() + math.Abs(c.shift))
+	return c.style.Roundoff() * (128*c.reach.Width() + 16*c.reach.Mag())
 }
 
 func (c *curve) landmarksIn(from, to float64) []point {

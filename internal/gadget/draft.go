@@ -90,6 +90,7 @@ func (l line) plus(weight float64, other line) line {
 const (
 	brokenMargin = 0x1p-8
 	curvedMargin = 0.04
+	singleRoom   = 0.06 // more, for the rounding of float32
 	curvedRoom   = 0.015
 )
 
@@ -104,6 +105,9 @@ func (d *draft) node(l line, squared bool) line {
 	}
 	if len(l.uses) > 0 {
 		margin, room = curvedMargin, curvedRoom
+	}
+	if d.style().Single {
+		margin, room = margin+singleRoom, room+singleRoom/1.2
 	}
 	radius *= 1 + margin
 	result := d.constant(0)

@@ -1,6 +1,10 @@
 package gadget
 
-import "math"
+import (
+	"math"
+
+	"github.com/sobolev/sobolev/internal/interval"
+)
 
 // lineNoise estimates the rounding that the prover will find in the row of a line, so
 // that a design whose terms cancel too much loses to one whose terms do not.
@@ -12,13 +16,21 @@ type lineNoise struct {
 	steepest float64 // slope of the broken part
 }
 
+// FarFromZero reports whether a value in this range should be measured from its lower end before anything else reads it.
+func FarFromZero(reach interval.Interval) bool { return reach.Mag() > 4*reach.Width() }
+
 func (d *draft) lineNoise(l line) lineNoise {
-	span, made, pivot := d.curves[0].span, d.circuitLine(l), d.pivot()
-	n := lineNoise{terms: 1, size: math.Abs(made.Offset) + math.Abs(made.Slope)*span.Mag(), bends: math.Abs(made.Slope)}
-	blur := 0.0 // a variable that is not a positive input is measured from beyond its range
-	if span.Lo <= 0 || !d.curves[0].ofInput {
-		blur = span.Mag()
+	c, made, pivot := d.curves[0], d.circuitLine(l), d.pivot()
+	span, origin := c.span, 0.0 // of the neuron that holds t
+	if FarFromZero(span) || len(c.mirrors) > 0 || !c.ofInput {
+		origin = span.Lo
 	}
+	blur := 0.0 // the dense chain shifts an input that is not positive
+	if span.Lo <= 0 || !c.ofInput {
+		blur = span.Shift(-origin).Mag()
+	}
+	n := lineNoise{terms: 1, bends: math.Abs(made.Slope), hinges: 4 * math.Abs(made.Slope*origin)}
+	n.size = math.Abs(made.Offset+made.Slope*origin) + math.Abs(made.Slope)*(span.Shift(-origin).Mag()+4*blur)
 	for i, bend := range made.Bends {
 		knot := d.ends[i+1]
 		top := span.Hi - knot
@@ -27,11 +39,14 @@ func (d *draft) lineNoise(l line) lineNoise {
 		}
 		if bend = math.Abs(bend); bend != 0 {
 			n.terms, n.size, n.bends = n.terms+1, n.size+bend*top, n.bends+bend
-			n.hinges += bend * (3*top + 10*math.Abs(knot) + 10*blur)
+			n.hinges += bend * (3*top + 10*math.Abs(knot-origin) + 10*blur + math.Abs(origin))
 		}
 	}
 	for piece := range len(d.ends) - 1 {
 		n.steepest = max(n.steepest, math.Abs(d.slopeOn(l.atEnds, piece)))
+	}
+	if len(c.mirrors) > 0 {
+		n.hinges += n.steepest * c.mirrorNoise()
 	}
 	for _, use := range l.uses {
 		n.size += 5 * math.Abs(use.Weight)
@@ -39,8 +54,16 @@ func (d *draft) lineNoise(l line) lineNoise {
 	return n
 }
 
+// mirrorNoise is how far the mirrors' rounding moves t, in roundoffs.
+func (c *curve) mirrorNoise() float64 {
+	if FarFromZero(c.reach) {
+		return 100*c.reach.Width() + 2*float64(len(c.mirrors))*c.reach.Mag()
+	}
+	return 150 * c.reach.Mag()
+}
+
 // errors is the noise of the line, given the terms and the weighted steepness of the nodes that it uses.
 func (n lineNoise) errors(nodeTerms int, nodeSteepness, roundoff float64) Errors {
 	terms := float64(n.terms + nodeTerms)
-	return Errors{3.5*(terms+4)*n.size + n.hinges, (terms + 1) * (n.bends + 2*nodeSteepness)}.Times(roundoff)
+	return Errors{1.5*(terms+4)*n.size + n.hinges, (terms + 1) * (n.bends + 2*nodeSteepness)}.Times(roundoff)
 }

@@ -106,7 +106,7 @@ func (c *contest) offer(d *draft) {
 }
 
 func designAlone(whole *curve) (*Design, error) {
-	c := contest{limit: whole.style.Cost(maxWeights, maxWeights)}
+	c := contest{limit: cmp.Or(whole.style.Budget, whole.style.Cost(maxWeights, maxWeights))}
 	folded := whole.mirrored()
 	if !folded.findLandmarks() {
 		return nil, &Unreachable{Step: whole.Step, TooIntricate: true}

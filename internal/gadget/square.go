@@ -17,6 +17,8 @@ type Style struct {
 	Nesting int
 	// Flat spends no layer on a neuron that only keeps or mirrors a value.
 	Flat bool
+	// Budget, unless it is zero, is a cost past which no design is of use.
+	Budget int
 }
 
 // AnyNesting lifts the limit on squares in series.
@@ -40,7 +42,7 @@ func (s *Style) MaxBits() int { return int(-math.Log2(s.Roundoff())) - 10 }
 // them is an estimate of what the prover finds.
 func (s *Style) SquareErrors(bits int) Errors {
 	cell := math.Ldexp(2, -bits)
-	return Errors{cell*cell/8 + 200*s.Roundoff(), cell + 2400*s.Roundoff()}
+	return Errors{cell*cell/8 + 100*s.Roundoff(), cell + 1200*s.Roundoff()}
 }
 
 // BitsFor is the least number of bits, not rounded, that meets a tolerance. It is +Inf if none does.

@@ -18,7 +18,8 @@ type Choices struct {
 	// Cuts are nodes that get a step of their own, even inside a function of one variable.
 	Cuts []formula.ID `json:"cuts,omitempty"`
 	// Factor takes common factors out of sums of products.
-	Factor bool `json:"factor,omitempty"`
+	Factor     bool       `json:"factor,omitempty"`
+	Logarithms Logarithms `json:"logarithms,omitempty"`
 }
 
 type lowering struct {
@@ -40,16 +41,28 @@ func Lower(problem *formula.Problem, choices Choices) (*Program, error) {
 		stepOf:  map[formula.ID]int{},
 		places:  make([]int32, len(problem.Inputs)),
 	}
+	equal := func(id formula.ID) formula.ID { return id }
+	if choices.Logarithms != NoLogarithms {
+		rewritten := l.inLogarithms()
+		equal, l.sources = func(id formula.ID) formula.ID { return rewritten[id] }, nil
+	}
 	for _, cut := range choices.Cuts {
-		l.cuts[cut] = true
+		if cut < 0 || int(cut) >= problem.Graph.Len() {
+			return nil, fmt.Errorf("the formula has no node %d to cut at", cut)
+		}
+		l.cuts[equal(cut)] = true
 	}
 	for i, input := range problem.Inputs {
 		l.Box = append(l.Box, interval.Interval{Lo: input.Lo, Hi: input.Hi})
 		l.stepOf[formula.ID(i)] = l.add(Step{Kind: Input, Node: formula.ID(i), Inputs: []int32{int32(i)}})
 	}
-	l.countPairs(problem.Outputs)
+	var outputs []formula.ID
 	for _, output := range problem.Outputs {
-		l.Outputs = append(l.Outputs, l.step(output.Node))
+		outputs = append(outputs, equal(output.Node))
+	}
+	l.countPairs(outputs)
+	for _, output := range outputs {
+		l.Outputs = append(l.Outputs, l.step(output))
 	}
 	if l.Derivatives > MaxDerivatives {
 		return nil, fmt.Errorf("the formula's operations times the inputs that each depends on pass the limit of %d: split it into several networks", MaxDerivatives)

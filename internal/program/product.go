@@ -30,11 +30,11 @@ func (l *lowering) times(parts ...formula.ID) formula.ID {
 	return l.Graph.Product(factors)
 }
 
-func (l *lowering) countPairs(outputs []formula.Output) {
+func (l *lowering) countPairs(outputs []formula.ID) {
 	l.pairs = map[pair]int{}
 	used := make([]bool, l.Graph.Len())
 	for _, output := range outputs {
-		used[output.Node] = true
+		used[output] = true
 	}
 	for id := formula.ID(len(used) - 1); id >= 0; id-- {
 		if !used[id] {

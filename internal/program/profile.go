@@ -15,6 +15,7 @@ type Shape [3]interval.Interval
 const (
 	maxProfileCells = 1500
 	maxProfileDepth = 64
+	maxChangeCells  = 4 * maxProfileDepth
 	maxRemembered   = 1 << 16
 )
 
@@ -163,12 +164,17 @@ func (p *Profile) Change(order int, u interval.Interval, shift float64) float64 
 	if shift == 0 {
 		return 0
 	}
-	budget := 4 * maxProfileDepth
+	budget := maxChangeCells
 	return p.change(order, u, shift, &budget)
 }
 
 func (p *Profile) change(order int, u interval.Interval, shift float64, budget *int) float64 {
-	shape := p.On(u.Widen(shift))
+	// Only the halves clear of the singularity are worth a tight enclosure.
+	wide := u.Widen(shift)
+	shape := p.plain(wide)
+	if *budget == maxChangeCells || shape[order+1].IsFinite() {
+		shape = p.On(wide)
+	}
 	rate := shape[order+1].Mag()
 	bound := min(shape[order].Width(), interval.MulUp(rate, shift))
 	mid := u.Mid()

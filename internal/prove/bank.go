@@ -101,7 +101,7 @@ func (b *bankProof) boundHinges(r *rounding, neurons *circuit.BankNeurons, steep
 		hinge := r.hidden(neurons.Mirrors[j].FirstHinge, spans[j].Shift(-mirror.At).Widen(room), add(steepness, drift.gradient))
 		drift = drift.plus(hinge.times(2))
 		if mirror.Kept {
-			reach := spans[j+1].Widen(room).Shift(-circuit.Floor(spans[j+1]))
+			reach := spans[j+1].Widen(room).Shift(-r.ideal.Floor(spans[j+1]))
 			drift = drift.plus(r.hidden(neurons.Mirrors[j].Kept, reach, add(steepness, drift.gradient)))
 		}
 	}

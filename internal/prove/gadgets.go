@@ -117,7 +117,7 @@ func (g *gadgets) step(s int, banks []*bankProof) bool {
 		steepness = add(max(g.steepness[a], g.steepness[b]), e.own.gradient)
 	}
 	if reach := g.cert.Steps[s].Reach; g.cert.Steps[s].Kept {
-		e.kept = g.rounding.hidden(neurons.Kept, reach.Shift(-circuit.Floor(reach)), steepness)
+		e.kept = g.rounding.hidden(neurons.Kept, reach.Shift(-g.cert.Floor(reach)), steepness)
 	}
 	g.steepness[s] = add(steepness, e.kept.gradient)
 	return ok

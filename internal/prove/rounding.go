@@ -147,7 +147,7 @@ func (r *rounding) row(position int, ideal circuit.Form, top float64) noise {
 		if term.Neuron < r.ideal.Inputs && r.ranges[term.Neuron].Lo <= 0 {
 			sizes.shifted = add(sizes.shifted, mul(math.Abs(weight), largest))
 		} else {
-			sizes.plain = add(sizes.plain, mul(math.Abs(weight), largest))
+			sizes.add(weight, largest)
 		}
 		steepest = add(steepest, mul(math.Abs(weight), steepness))
 		// A source that is subnormal may be read as zero, and a weight likewise.
@@ -161,9 +161,10 @@ func (r *rounding) row(position int, ideal circuit.Form, top float64) noise {
 			r.reject(position)
 		}
 	}
-	sizes.bias = math.Abs(bias)
-	n.value = add(n.value, r.evaluation(len(sources), sizes, add(top, n.value)))
-	if !(add(add(sizes.plain, sizes.shifted), sizes.bias) < r.ceiling) || len(sources) > r.longest {
+	if !r.subtractsExactly(sources, weights, bias) {
+		n.value = add(n.value, r.evaluation(len(sources), sizes, bias, add(top, n.value)))
+	}
+	if !(add(add(sizes.above, sizes.below), add(sizes.shifted, math.Abs(bias))) < r.ceiling) || len(sources) > r.longest {
 		n.value = math.Inf(1)
 	}
 	if !(steepest < interval.MulDown(r.ceiling, r.leastUnit)) {
@@ -179,21 +180,46 @@ func flushed(weight, underflow float64) float64 {
 	return 0
 }
 
-// rowSizes sums the sizes of a row's terms. The dense chain shifts inputs that are not positive.
-type rowSizes struct{ plain, shifted, bias float64 }
+// rowSizes sums how far a row's terms reach above and below zero. Inputs that
+// are not positive count apart, since the dense chain may shift them.
+type rowSizes struct{ above, below, shifted float64 }
+
+func (s *rowSizes) add(weight, largest float64) {
+	if weight > 0 {
+		s.above = add(s.above, mul(weight, largest))
+	} else {
+		s.below = add(s.below, mul(-weight, largest))
+	}
+}
 
 // evaluation bounds the rounding of a row of so many terms, as it is stored or as
 // relu.Chain lays it out: these are the bounds of that type's contract.
-func (r *rounding) evaluation(terms int, s rowSizes, top float64) float64 {
+func (r *rounding) evaluation(terms int, s rowSizes, bias, top float64) float64 {
+	term, b := add(s.above, s.below), math.Abs(bias)
 	switch {
 	case terms > 1:
-		return mul(r.gamma(terms+4), add(mul(3.1, add(s.plain, s.bias)), mul(8, s.shifted)))
+		s.add(bias, 1)
+		reach := add(max(s.above, s.below), add(mul(1.01, s.below), mul(0.01, s.above)))
+		if s.shifted > 0 {
+			reach = add(reach, add(mul(8, s.shifted), b))
+		}
+		return mul(r.gamma(terms+4), reach)
 	case s.shifted > 0:
-		return mul(r.gamma(2), mul(5, add(s.shifted, s.bias)))
+		return mul(r.gamma(2), mul(5, add(s.shifted, b)))
 	}
 	// The sign of w·v + b is in doubt only where |w·v| is near |b|, and far below zero
 	// the ReLU hides all error. So only |w·v| ≤ top + |b| counts, however large v may be.
-	return mul(r.gamma(3), add(min(s.plain, add(top, s.bias)), s.bias))
+	return mul(r.gamma(3), add(min(term, add(top, b)), b))
+}
+
+// subtractsExactly reports whether the row takes from a positive input a number within
+// a factor of two of it, which by Sterbenz's lemma does not round.
+func (r *rounding) subtractsExactly(sources []int32, weights []float64, bias float64) bool {
+	if len(sources) != 1 || int(sources[0]) >= r.ideal.Inputs || weights[0] != 1 {
+		return false
+	}
+	x := r.ranges[sources[0]]
+	return x.Lo > r.underflow && -bias <= 2*x.Lo && x.Hi <= -2*bias
 }
 
 func (r *rounding) reject(position int) {
