@@ -31,8 +31,11 @@ func (r *Reader) Map(ctx context.Context, out Output, job Job) (int64, error) {
 	if r.rowsUnchecked {
 		out.Reserve = nil // a damaged header must not fill the disk
 	}
-	p := &pipeline{Reader: r, job: job, sink: newSink(out, job.Columns, r.rows)}
-	p.ordered = out.Format != NPY || out.At == nil || r.rows < 0
+	return r.run(ctx, newSink(out, job.Columns, r.rows), job, out.Format != NPY || out.At == nil || r.rows < 0)
+}
+
+func (r *Reader) run(ctx context.Context, results sink, job Job, ordered bool) (int64, error) {
+	p := &pipeline{Reader: r, job: job, sink: results, ordered: ordered}
 	// A power of two fills every lane of a vectorised job.
 	fitting := 1 << bits.Len(uint(blockValues/2/(len(r.layout.columns)+len(job.Columns))))
 	p.blockRows = min(job.MaxRows, fitting)

@@ -34,7 +34,7 @@ func findLayout(records *recordReader, want Selection) (layout, error) {
 	for at := (title{line: records.line}); len(p.titles) <= maxTitles; {
 		record, err := records.peek(at.offset, separators)
 		if at.offset == 0 && isBinary(records.pending()) {
-			return layout{}, errors.New("this is not a text table or a .npy array; save it as CSV in UTF-8")
+			return layout{}, errBinary
 		}
 		if errors.Is(err, io.EOF) {
 			break
@@ -53,7 +53,9 @@ func findLayout(records *recordReader, want Selection) (layout, error) {
 	return p.withoutRows()
 }
 
-// isBinary reports whether the first line has a zero byte, as a workbook's has.
+var errBinary = errors.New("this is not a text table, a .npy array or an .xlsx workbook; save it as CSV in UTF-8")
+
+// isBinary reports whether the first line has a zero byte.
 func isBinary(start []byte) bool {
 	line, _, _ := bytes.Cut(start, []byte{'\n'})
 	return bytes.IndexByte(line, 0) >= 0

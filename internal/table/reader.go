@@ -1,4 +1,4 @@
-// Package table reads tables of numbers as people save them, as text or .npy,
+// Package table reads tables of numbers as people save them, as text, .npy or .xlsx,
 // and writes tables of results. It works in blocks of rows, on all cores.
 package table
 
@@ -71,6 +71,8 @@ func Open(ctx context.Context, src io.Reader, name string, want Selection) (*Rea
 	case err != nil:
 	case first[0] == npy.Magic[0]:
 		err = r.openArray(buffered, file, want)
+	case isWorkbook(buffered, first[0]):
+		err = r.openWorkbook(ctx, buffered, want)
 	default:
 		err = r.openText(decoded(buffered, first[0]), want)
 	}
