@@ -18,12 +18,14 @@ type kernelPair[T Float] struct{ wide, narrow *kernel[T] }
 type instructionSet struct {
 	doubles kernelPair[float64]
 	singles kernelPair[float32]
+	dense   denseKernels
 }
 
 // available lists the sets for this processor, the fastest first.
 var available = append(assembly(), instructionSet{
 	doubles: kernelPair[float64]{portable[float64](32), portable[float64](1)},
 	singles: kernelPair[float32]{portable[float32](32), portable[float32](1)},
+	dense:   portableDense,
 })
 
 func pairOf[T Float](set *instructionSet) *kernelPair[T] {

@@ -14,6 +14,7 @@ func assembly() []instructionSet {
 	avx2 := instructionSet{
 		doubles: kernelPair[float64]{&kernel[float64]{"avx2", 32, runAVX2}, &kernel[float64]{"avx2 narrow", 4, runAVX2Narrow}},
 		singles: kernelPair[float32]{&kernel[float32]{"avx2", 64, runAVX2Single}, &kernel[float32]{"avx2 narrow", 8, runAVX2NarrowSingle}},
+		dense:   denseKernels{[]panel{{16, multiplyAVX2}}, gateAVX2, addGatedAVX2, addNearZeroAVX2},
 	}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ {
 		return []instructionSet{avx2}
@@ -21,5 +22,6 @@ func assembly() []instructionSet {
 	avx512 := avx2
 	avx512.doubles.wide = &kernel[float64]{"avx512", 64, runAVX512}
 	avx512.singles.wide = &kernel[float32]{"avx512", 128, runAVX512Single}
+	avx512.dense.panels = []panel{{64, multiplyAVX512}, {32, multiplyAVX512Narrow}, {16, multiplyAVX2}}
 	return []instructionSet{avx512, avx2}
 }

@@ -4,6 +4,8 @@
 // The tape is ordered so that few values are alive at once. They live in reused
 // slots, small enough together to stay in the first-level cache. Every kernel
 // does the same fused operations in the same order, so all agree bit for bit.
+//
+// Matrix holds the dense products that training needs, from the same generator.
 package kernel
 
 // Float is a precision in which the kernels work.

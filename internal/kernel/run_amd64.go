@@ -33,3 +33,27 @@ func runAVX2Single(code []uint32, constants []float32, slots []float32, gates []
 //
 //go:noescape
 func runAVX2NarrowSingle(code []uint32, constants []float32, slots []float32, gates []uint64, mode int)
+
+// multiplyAVX512 sets 64 columns of c to start + a·b. The depth is at least 1.
+//
+//go:noescape
+func multiplyAVX512(c []float32, start []float32, a []float32, b []float32, rows int, depth int, stride int, startStride int, aRow int, aColumn int)
+
+// multiplyAVX512Narrow sets 32 columns of c to start + a·b. The depth is at least 1.
+//
+//go:noescape
+func multiplyAVX512Narrow(c []float32, start []float32, a []float32, b []float32, rows int, depth int, stride int, startStride int, aRow int, aColumn int)
+
+// multiplyAVX2 sets 16 columns of c to start + a·b. The depth is at least 1.
+//
+//go:noescape
+func multiplyAVX2(c []float32, start []float32, a []float32, b []float32, rows int, depth int, stride int, startStride int, aRow int, aColumn int)
+
+//go:noescape
+func gateAVX2(to []float32, from []float32, z []float32)
+
+//go:noescape
+func addGatedAVX2(to []float32, from []float32, z []float32)
+
+//go:noescape
+func addNearZeroAVX2(to []float32, a []float32, b []float32, z []float32, height []float32)

@@ -4,6 +4,1032 @@
 
 #include "textflag.h"
 
+DATA laneMasksSingle<>+0(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+8(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+16(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+24(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+32(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+40(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+48(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+56(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+64(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+72(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+80(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+88(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+96(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+104(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+112(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+120(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+128(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+136(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+144(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+152(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+160(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+168(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+176(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+184(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+192(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+200(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+208(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+216(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+224(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+232(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+240(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+248(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+256(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+264(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+272(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+280(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+288(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+296(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+304(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+312(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+320(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+328(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+336(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+344(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+352(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+360(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+368(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+376(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+384(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+392(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+400(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+408(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+416(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+424(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+432(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+440(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+448(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+456(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+464(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+472(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+480(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+488(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+496(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+504(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+512(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+520(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+528(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+536(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+544(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+552(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+560(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+568(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+576(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+584(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+592(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+600(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+608(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+616(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+624(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+632(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+640(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+648(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+656(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+664(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+672(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+680(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+688(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+696(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+704(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+712(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+720(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+728(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+736(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+744(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+752(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+760(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+768(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+776(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+784(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+792(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+800(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+808(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+816(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+824(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+832(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+840(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+848(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+856(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+864(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+872(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+880(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+888(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+896(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+904(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+912(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+920(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+928(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+936(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+944(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+952(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+960(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+968(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+976(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+984(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+992(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1000(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1008(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1016(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1024(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1032(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1040(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1048(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1056(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1064(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1072(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1080(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1088(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1096(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1104(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1112(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1120(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1128(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1136(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1144(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1152(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1160(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1168(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1176(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1184(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1192(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1200(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1208(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1216(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1224(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1232(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1240(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1248(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1256(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1264(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1272(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1280(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1288(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1296(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1304(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1312(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1320(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1328(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1336(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1344(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1352(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1360(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1368(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1376(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1384(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1392(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1400(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1408(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1416(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1424(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1432(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1440(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1448(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1456(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1464(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1472(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1480(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1488(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1496(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1504(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1512(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1520(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1528(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1536(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1544(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1552(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1560(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1568(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1576(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1584(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1592(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1600(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1608(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1616(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1624(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1632(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1640(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1648(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1656(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1664(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1672(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1680(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1688(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1696(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1704(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1712(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1720(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1728(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1736(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1744(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1752(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1760(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1768(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1776(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1784(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1792(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1800(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1808(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1816(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1824(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1832(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1840(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1848(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1856(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1864(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1872(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1880(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1888(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1896(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1904(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1912(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1920(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1928(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1936(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1944(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1952(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+1960(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1968(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+1976(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+1984(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+1992(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2000(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2008(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2016(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2024(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2032(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2040(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2048(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2056(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2064(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2072(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2080(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2088(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2096(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2104(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2112(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2120(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2128(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2136(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2144(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2152(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2160(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2168(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2176(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2184(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2192(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2200(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2208(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2216(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2224(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2232(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2240(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2248(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2256(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2264(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2272(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2280(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2288(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2296(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2304(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2312(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2320(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2328(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2336(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2344(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2352(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2360(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2368(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2376(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2384(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2392(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2400(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2408(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2416(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2424(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2432(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2440(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2448(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2456(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2464(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2472(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2480(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2488(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2496(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2504(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2512(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2520(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2528(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2536(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2544(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2552(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2560(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2568(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2576(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2584(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2592(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2600(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2608(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2616(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2624(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2632(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2640(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2648(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2656(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2664(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2672(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2680(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2688(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2696(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2704(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2712(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2720(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2728(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2736(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2744(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2752(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2760(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2768(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2776(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2784(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2792(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2800(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2808(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2816(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2824(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2832(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2840(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2848(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2856(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2864(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2872(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2880(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2888(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2896(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2904(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2912(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2920(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+2928(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2936(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2944(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+2952(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2960(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2968(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2976(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+2984(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+2992(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3000(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3008(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3016(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3024(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3032(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3040(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3048(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3056(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3064(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3072(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3080(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3088(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3096(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3104(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3112(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3120(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3128(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3136(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3144(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3152(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3160(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3168(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3176(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3184(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3192(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3200(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3208(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3216(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3224(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3232(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3240(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3248(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3256(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3264(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3272(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3280(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3288(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3296(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3304(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3312(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3320(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3328(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3336(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3344(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3352(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3360(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3368(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3376(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3384(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3392(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3400(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3408(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3416(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3424(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3432(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3440(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3448(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3456(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3464(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3472(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3480(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3488(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3496(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3504(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3512(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3520(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3528(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3536(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3544(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3552(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3560(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3568(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3576(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3584(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3592(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3600(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3608(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3616(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3624(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3632(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3640(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3648(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3656(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3664(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3672(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3680(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3688(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3696(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3704(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3712(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3720(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3728(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3736(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3744(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3752(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3760(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3768(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3776(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3784(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3792(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3800(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3808(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3816(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3824(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3832(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3840(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3848(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3856(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3864(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3872(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3880(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3888(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3896(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3904(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3912(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3920(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3928(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3936(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3944(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+3952(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3960(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+3968(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+3976(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3984(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+3992(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4000(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4008(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4016(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4024(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4032(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4040(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4048(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4056(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4064(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4072(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4080(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4088(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4096(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4104(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4112(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4120(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4128(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4136(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4144(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4152(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4160(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4168(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4176(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4184(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4192(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4200(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4208(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4216(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4224(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4232(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4240(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4248(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4256(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4264(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4272(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4280(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4288(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4296(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4304(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4312(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4320(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4328(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4336(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4344(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4352(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4360(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4368(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4376(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4384(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4392(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4400(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4408(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4416(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4424(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4432(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4440(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4448(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4456(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4464(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4472(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4480(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4488(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4496(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4504(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4512(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4520(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4528(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4536(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4544(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4552(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4560(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4568(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4576(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4584(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4592(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4600(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4608(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4616(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4624(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4632(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4640(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4648(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4656(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4664(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4672(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4680(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4688(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4696(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4704(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4712(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4720(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4728(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4736(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4744(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4752(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4760(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4768(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4776(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4784(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4792(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4800(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4808(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4816(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4824(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4832(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4840(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4848(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4856(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4864(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+4872(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4880(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4888(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4896(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4904(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4912(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4920(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4928(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4936(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4944(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4952(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4960(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+4968(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4976(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+4984(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+4992(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5000(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5008(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5016(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5024(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5032(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5040(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5048(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5056(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5064(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5072(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5080(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5088(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5096(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5104(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5112(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5120(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5128(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5136(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5144(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5152(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5160(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5168(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5176(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5184(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5192(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5200(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5208(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5216(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5224(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5232(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5240(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5248(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5256(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5264(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5272(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5280(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5288(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5296(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5304(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5312(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5320(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5328(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5336(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5344(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5352(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5360(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5368(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5376(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5384(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5392(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5400(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5408(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5416(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5424(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5432(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5440(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5448(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5456(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5464(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5472(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5480(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5488(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5496(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5504(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5512(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5520(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5528(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5536(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5544(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5552(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5560(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5568(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5576(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5584(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5592(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5600(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5608(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5616(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5624(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5632(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5640(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5648(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5656(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5664(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5672(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5680(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5688(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5696(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5704(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5712(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5720(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5728(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5736(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5744(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5752(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5760(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5768(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5776(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5784(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5792(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5800(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5808(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5816(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5824(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5832(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5840(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5848(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5856(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5864(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5872(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5880(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5888(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+5896(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5904(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5912(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5920(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+5928(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5936(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5944(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5952(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5960(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5968(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5976(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+5984(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+5992(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6000(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6008(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6016(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6024(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6032(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6040(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6048(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6056(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6064(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6072(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6080(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6088(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6096(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6104(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6112(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6120(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6128(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6136(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6144(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6152(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6160(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6168(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6176(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6184(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6192(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6200(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6208(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6216(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6224(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6232(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6240(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6248(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6256(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6264(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6272(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6280(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6288(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6296(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6304(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6312(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6320(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6328(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6336(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6344(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6352(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6360(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6368(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6376(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6384(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6392(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6400(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6408(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6416(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6424(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6432(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6440(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6448(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6456(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6464(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6472(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6480(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6488(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6496(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6504(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6512(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6520(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6528(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6536(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6544(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6552(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6560(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6568(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6576(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6584(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6592(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6600(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6608(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6616(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6624(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6632(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6640(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6648(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6656(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6664(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6672(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6680(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6688(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6696(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6704(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6712(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6720(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6728(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6736(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6744(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6752(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6760(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6768(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6776(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6784(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6792(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6800(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6808(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6816(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6824(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6832(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6840(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6848(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6856(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6864(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6872(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6880(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6888(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6896(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6904(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6912(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+6920(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6928(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6936(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6944(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6952(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6960(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+6968(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+6976(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6984(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+6992(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7000(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7008(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7016(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7024(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7032(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7040(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7048(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7056(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7064(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7072(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7080(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7088(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7096(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7104(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7112(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7120(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7128(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7136(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7144(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7152(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7160(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7168(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7176(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7184(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7192(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7200(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7208(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7216(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7224(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7232(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7240(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7248(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7256(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7264(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7272(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7280(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7288(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7296(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7304(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7312(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7320(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7328(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7336(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7344(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7352(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7360(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7368(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7376(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7384(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7392(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7400(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7408(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7416(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7424(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7432(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7440(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7448(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7456(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7464(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7472(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7480(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7488(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7496(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7504(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7512(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7520(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7528(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7536(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7544(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7552(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7560(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7568(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7576(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7584(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7592(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7600(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7608(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7616(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7624(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7632(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7640(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7648(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7656(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7664(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7672(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7680(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7688(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7696(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7704(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7712(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7720(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7728(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7736(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7744(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7752(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7760(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7768(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7776(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7784(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7792(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7800(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7808(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7816(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7824(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7832(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7840(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7848(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7856(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7864(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7872(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7880(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7888(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7896(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7904(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7912(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7920(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7928(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7936(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+7944(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7952(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7960(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7968(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+7976(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+7984(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+7992(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8000(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+8008(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+8016(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8024(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8032(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8040(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+8048(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8056(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8064(SB)/8, $0x0000000000000000
+DATA laneMasksSingle<>+8072(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8080(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8088(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8096(SB)/8, $0x00000000ffffffff
+DATA laneMasksSingle<>+8104(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8112(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8120(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8128(SB)/8, $0xffffffff00000000
+DATA laneMasksSingle<>+8136(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8144(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8152(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8160(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8168(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8176(SB)/8, $0xffffffffffffffff
+DATA laneMasksSingle<>+8184(SB)/8, $0xffffffffffffffff
+GLOBL laneMasksSingle<>(SB), RODATA|NOPTR, $8192
+
 DATA laneMasks<>+0(SB)/8, $0x0000000000000000
 DATA laneMasks<>+8(SB)/8, $0x0000000000000000
 DATA laneMasks<>+16(SB)/8, $0x0000000000000000
@@ -3431,1032 +4457,6 @@ done:
 	VZEROUPPER
 	RET
 
-DATA laneMasksSingle<>+0(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+8(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+16(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+24(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+32(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+40(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+48(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+56(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+64(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+72(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+80(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+88(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+96(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+104(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+112(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+120(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+128(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+136(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+144(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+152(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+160(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+168(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+176(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+184(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+192(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+200(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+208(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+216(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+224(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+232(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+240(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+248(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+256(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+264(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+272(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+280(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+288(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+296(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+304(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+312(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+320(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+328(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+336(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+344(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+352(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+360(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+368(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+376(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+384(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+392(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+400(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+408(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+416(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+424(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+432(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+440(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+448(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+456(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+464(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+472(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+480(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+488(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+496(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+504(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+512(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+520(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+528(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+536(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+544(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+552(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+560(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+568(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+576(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+584(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+592(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+600(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+608(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+616(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+624(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+632(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+640(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+648(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+656(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+664(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+672(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+680(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+688(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+696(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+704(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+712(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+720(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+728(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+736(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+744(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+752(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+760(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+768(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+776(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+784(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+792(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+800(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+808(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+816(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+824(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+832(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+840(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+848(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+856(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+864(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+872(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+880(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+888(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+896(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+904(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+912(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+920(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+928(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+936(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+944(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+952(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+960(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+968(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+976(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+984(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+992(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1000(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1008(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+1016(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1024(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1032(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1040(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1048(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1056(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+1064(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1072(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1080(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1088(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1096(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1104(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1112(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1120(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1128(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1136(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1144(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1152(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1160(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+1168(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1176(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1184(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+1192(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+1200(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1208(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1216(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1224(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+1232(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1240(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1248(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1256(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+1264(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1272(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1280(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1288(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1296(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1304(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1312(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+1320(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1328(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1336(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1344(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1352(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1360(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1368(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1376(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1384(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1392(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1400(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1408(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1416(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1424(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1432(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1440(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+1448(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1456(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1464(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1472(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1480(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1488(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1496(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1504(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1512(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1520(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1528(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1536(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1544(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1552(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1560(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1568(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+1576(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1584(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1592(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1600(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1608(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1616(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1624(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1632(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1640(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1648(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1656(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1664(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1672(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+1680(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1688(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1696(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+1704(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+1712(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1720(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1728(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1736(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+1744(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1752(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1760(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1768(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+1776(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1784(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1792(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1800(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1808(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1816(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1824(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+1832(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1840(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1848(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1856(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1864(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1872(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1880(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1888(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1896(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1904(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1912(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1920(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1928(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1936(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1944(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1952(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+1960(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1968(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+1976(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+1984(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+1992(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+2000(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+2008(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2016(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+2024(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+2032(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+2040(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2048(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2056(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2064(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2072(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2080(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2088(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2096(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2104(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2112(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+2120(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2128(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2136(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2144(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+2152(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2160(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2168(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2176(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2184(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2192(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2200(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2208(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2216(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2224(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2232(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2240(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+2248(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2256(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2264(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2272(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+2280(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2288(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2296(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2304(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2312(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+2320(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2328(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2336(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2344(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+2352(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2360(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2368(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+2376(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+2384(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2392(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2400(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+2408(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+2416(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2424(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2432(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2440(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+2448(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2456(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2464(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2472(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+2480(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2488(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2496(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+2504(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+2512(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2520(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2528(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+2536(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+2544(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2552(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2560(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2568(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2576(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2584(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2592(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2600(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2608(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2616(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2624(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+2632(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2640(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2648(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2656(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+2664(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2672(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2680(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2688(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2696(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2704(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2712(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2720(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2728(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2736(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2744(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2752(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+2760(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2768(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2776(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2784(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+2792(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2800(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2808(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2816(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2824(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+2832(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2840(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2848(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2856(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+2864(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2872(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2880(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+2888(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+2896(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2904(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2912(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+2920(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+2928(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2936(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2944(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+2952(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+2960(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2968(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2976(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+2984(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+2992(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3000(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3008(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3016(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3024(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3032(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3040(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3048(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3056(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3064(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3072(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+3080(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+3088(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3096(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3104(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3112(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+3120(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3128(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3136(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3144(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+3152(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3160(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3168(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3176(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+3184(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3192(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3200(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+3208(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3216(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3224(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3232(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3240(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3248(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3256(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3264(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3272(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3280(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3288(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3296(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3304(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3312(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3320(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3328(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+3336(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3344(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3352(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3360(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3368(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3376(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3384(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3392(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3400(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3408(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3416(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3424(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3432(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3440(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3448(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3456(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+3464(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3472(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3480(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3488(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3496(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3504(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3512(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3520(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3528(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3536(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3544(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3552(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3560(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3568(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3576(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3584(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+3592(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+3600(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3608(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3616(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3624(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+3632(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3640(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3648(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3656(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+3664(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3672(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3680(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3688(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+3696(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3704(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3712(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+3720(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3728(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3736(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3744(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3752(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3760(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3768(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3776(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3784(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3792(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3800(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3808(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3816(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3824(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3832(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3840(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+3848(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3856(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3864(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3872(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3880(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3888(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3896(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3904(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3912(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3920(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3928(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3936(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3944(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+3952(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3960(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+3968(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+3976(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3984(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+3992(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4000(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4008(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+4016(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+4024(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4032(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4040(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+4048(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+4056(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4064(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+4072(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+4080(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+4088(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4096(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4104(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4112(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4120(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4128(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4136(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4144(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4152(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4160(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4168(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4176(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4184(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4192(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+4200(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4208(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4216(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4224(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4232(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4240(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4248(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4256(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4264(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4272(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4280(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4288(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4296(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4304(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4312(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4320(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+4328(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4336(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4344(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4352(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4360(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4368(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4376(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4384(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4392(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4400(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4408(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4416(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4424(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4432(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4440(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4448(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+4456(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4464(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4472(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4480(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4488(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+4496(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4504(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4512(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4520(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+4528(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4536(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4544(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4552(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+4560(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4568(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4576(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+4584(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+4592(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4600(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4608(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4616(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4624(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4632(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4640(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4648(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4656(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4664(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4672(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4680(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4688(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4696(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4704(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+4712(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4720(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4728(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4736(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4744(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4752(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4760(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4768(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4776(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4784(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4792(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4800(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4808(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4816(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4824(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4832(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+4840(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4848(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4856(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4864(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+4872(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4880(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4888(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4896(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4904(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4912(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4920(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4928(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4936(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4944(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4952(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4960(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+4968(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4976(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+4984(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+4992(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+5000(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5008(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+5016(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5024(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+5032(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5040(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+5048(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5056(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5064(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5072(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+5080(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5088(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5096(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5104(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+5112(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5120(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+5128(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+5136(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5144(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5152(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+5160(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+5168(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5176(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5184(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5192(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+5200(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5208(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5216(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5224(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+5232(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5240(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5248(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+5256(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+5264(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5272(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5280(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+5288(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+5296(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5304(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5312(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5320(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+5328(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5336(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5344(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5352(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+5360(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5368(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5376(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+5384(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5392(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5400(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5408(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+5416(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5424(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5432(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5440(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5448(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5456(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5464(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5472(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5480(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5488(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5496(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5504(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+5512(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5520(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5528(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5536(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+5544(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5552(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5560(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5568(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5576(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5584(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5592(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5600(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5608(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5616(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5624(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5632(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+5640(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+5648(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5656(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5664(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+5672(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+5680(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5688(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5696(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5704(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+5712(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5720(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5728(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5736(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+5744(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5752(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5760(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+5768(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+5776(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5784(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5792(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+5800(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+5808(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5816(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5824(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5832(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+5840(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5848(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5856(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5864(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+5872(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5880(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5888(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+5896(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5904(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5912(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5920(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+5928(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5936(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5944(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5952(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5960(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5968(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5976(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+5984(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+5992(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6000(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6008(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6016(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6024(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6032(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6040(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6048(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6056(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6064(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6072(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6080(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6088(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6096(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6104(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6112(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6120(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6128(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6136(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6144(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6152(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6160(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6168(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6176(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6184(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6192(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6200(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6208(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6216(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6224(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6232(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6240(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6248(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6256(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6264(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6272(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6280(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6288(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6296(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6304(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6312(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6320(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6328(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6336(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6344(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6352(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6360(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6368(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6376(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6384(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6392(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6400(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6408(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6416(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6424(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6432(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6440(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6448(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6456(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6464(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6472(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6480(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6488(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6496(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6504(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6512(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6520(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6528(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6536(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6544(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6552(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6560(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6568(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6576(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6584(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6592(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6600(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6608(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6616(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6624(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6632(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6640(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6648(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6656(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6664(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6672(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6680(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6688(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6696(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6704(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6712(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6720(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6728(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6736(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6744(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6752(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6760(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6768(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6776(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6784(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6792(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6800(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6808(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6816(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6824(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6832(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6840(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6848(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6856(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6864(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6872(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6880(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6888(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6896(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6904(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6912(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+6920(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6928(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6936(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6944(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6952(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6960(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+6968(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+6976(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6984(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+6992(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7000(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7008(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7016(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7024(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7032(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7040(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+7048(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7056(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7064(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7072(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7080(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7088(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7096(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7104(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7112(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7120(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7128(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7136(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7144(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7152(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7160(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7168(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+7176(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+7184(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7192(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7200(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7208(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+7216(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7224(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7232(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7240(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+7248(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7256(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7264(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7272(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+7280(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7288(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7296(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+7304(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7312(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7320(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7328(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7336(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7344(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7352(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7360(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7368(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7376(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7384(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7392(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7400(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7408(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7416(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7424(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+7432(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7440(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7448(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7456(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7464(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7472(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7480(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7488(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7496(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7504(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7512(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7520(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7528(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7536(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7544(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7552(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+7560(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7568(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7576(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7584(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7592(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7600(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7608(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7616(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7624(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7632(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7640(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7648(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7656(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7664(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7672(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7680(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+7688(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+7696(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7704(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7712(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7720(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+7728(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7736(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7744(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7752(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+7760(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7768(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7776(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7784(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+7792(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7800(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7808(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+7816(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7824(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7832(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7840(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7848(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7856(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7864(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7872(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7880(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7888(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7896(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7904(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7912(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7920(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7928(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7936(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+7944(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7952(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7960(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7968(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+7976(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+7984(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+7992(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+8000(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+8008(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+8016(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+8024(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+8032(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+8040(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+8048(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+8056(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+8064(SB)/8, $0x0000000000000000
-DATA laneMasksSingle<>+8072(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+8080(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+8088(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+8096(SB)/8, $0x00000000ffffffff
-DATA laneMasksSingle<>+8104(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+8112(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+8120(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+8128(SB)/8, $0xffffffff00000000
-DATA laneMasksSingle<>+8136(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+8144(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+8152(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+8160(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+8168(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+8176(SB)/8, $0xffffffffffffffff
-DATA laneMasksSingle<>+8184(SB)/8, $0xffffffffffffffff
-GLOBL laneMasksSingle<>(SB), RODATA|NOPTR, $8192
-
 // func runAVX512Single(code []uint32, constants []float32, slots []float32, gates []uint64, mode int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·runAVX512Single(SB), NOSPLIT, $0-104
@@ -7841,5 +7841,436 @@ release:
 	JCS     step
 
 done:
+	VZEROUPPER
+	RET
+
+// func multiplyAVX512(c []float32, start []float32, a []float32, b []float32, rows int, depth int, stride int, startStride int, aRow int, aColumn int)
+// Requires: AVX, AVX512F
+TEXT ·multiplyAVX512(SB), NOSPLIT, $0-144
+	MOVQ c_base+0(FP), AX
+	MOVQ start_base+24(FP), CX
+	MOVQ a_base+48(FP), DX
+	MOVQ b_base+72(FP), BX
+	MOVQ rows+96(FP), SI
+	MOVQ depth+104(FP), DI
+	MOVQ stride+112(FP), R8
+	SHLQ $0x02, R8
+	MOVQ startStride+120(FP), R9
+	SHLQ $0x02, R9
+	MOVQ aRow+128(FP), R10
+	SHLQ $0x02, R10
+	MOVQ aColumn+136(FP), R11
+	SHLQ $0x02, R11
+
+rows4:
+	CMPQ    SI, $0x04
+	JLT     done4
+	VMOVUPS (CX), Z2
+	VMOVUPS 64(CX), Z3
+	VMOVUPS 128(CX), Z4
+	VMOVUPS 192(CX), Z5
+	ADDQ    R9, CX
+	VMOVUPS (CX), Z6
+	VMOVUPS 64(CX), Z7
+	VMOVUPS 128(CX), Z8
+	VMOVUPS 192(CX), Z9
+	ADDQ    R9, CX
+	VMOVUPS (CX), Z10
+	VMOVUPS 64(CX), Z11
+	VMOVUPS 128(CX), Z12
+	VMOVUPS 192(CX), Z13
+	ADDQ    R9, CX
+	VMOVUPS (CX), Z14
+	VMOVUPS 64(CX), Z15
+	VMOVUPS 128(CX), Z16
+	VMOVUPS 192(CX), Z17
+	ADDQ    R9, CX
+	MOVQ    DX, R12
+	MOVQ    BX, R13
+	MOVQ    DI, R14
+
+term4:
+	VMOVUPS      (R13), Z18
+	VMOVUPS      64(R13), Z19
+	VMOVUPS      128(R13), Z20
+	VMOVUPS      192(R13), Z21
+	LEAQ         (R12)(R10*2), R15
+	VBROADCASTSS (R12), Z1
+	VFMADD231PS  Z18, Z1, Z2
+	VFMADD231PS  Z19, Z1, Z3
+	VFMADD231PS  Z20, Z1, Z4
+	VFMADD231PS  Z21, Z1, Z5
+	VBROADCASTSS (R12)(R10*1), Z1
+	VFMADD231PS  Z18, Z1, Z6
+	VFMADD231PS  Z19, Z1, Z7
+	VFMADD231PS  Z20, Z1, Z8
+	VFMADD231PS  Z21, Z1, Z9
+	VBROADCASTSS (R15), Z1
+	VFMADD231PS  Z18, Z1, Z10
+	VFMADD231PS  Z19, Z1, Z11
+	VFMADD231PS  Z20, Z1, Z12
+	VFMADD231PS  Z21, Z1, Z13
+	VBROADCASTSS (R15)(R10*1), Z1
+	VFMADD231PS  Z18, Z1, Z14
+	VFMADD231PS  Z19, Z1, Z15
+	VFMADD231PS  Z20, Z1, Z16
+	VFMADD231PS  Z21, Z1, Z17
+	ADDQ         R11, R12
+	ADDQ         R8, R13
+	DECQ         R14
+	JNE          term4
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	VMOVUPS      Z4, 128(AX)
+	VMOVUPS      Z5, 192(AX)
+	ADDQ         R8, AX
+	ADDQ         R10, DX
+	VMOVUPS      Z6, (AX)
+	VMOVUPS      Z7, 64(AX)
+	VMOVUPS      Z8, 128(AX)
+	VMOVUPS      Z9, 192(AX)
+	ADDQ         R8, AX
+	ADDQ         R10, DX
+	VMOVUPS      Z10, (AX)
+	VMOVUPS      Z11, 64(AX)
+	VMOVUPS      Z12, 128(AX)
+	VMOVUPS      Z13, 192(AX)
+	ADDQ         R8, AX
+	ADDQ         R10, DX
+	VMOVUPS      Z14, (AX)
+	VMOVUPS      Z15, 64(AX)
+	VMOVUPS      Z16, 128(AX)
+	VMOVUPS      Z17, 192(AX)
+	ADDQ         R8, AX
+	ADDQ         R10, DX
+	SUBQ         $0x04, SI
+	JMP          rows4
+
+done4:
+rows1:
+	CMPQ    SI, $0x01
+	JLT     done1
+	VMOVUPS (CX), Z2
+	VMOVUPS 64(CX), Z3
+	VMOVUPS 128(CX), Z4
+	VMOVUPS 192(CX), Z5
+	ADDQ    R9, CX
+	MOVQ    DX, R12
+	MOVQ    BX, R13
+	MOVQ    DI, R14
+
+term1:
+	VMOVUPS      (R13), Z6
+	VMOVUPS      64(R13), Z7
+	VMOVUPS      128(R13), Z8
+	VMOVUPS      192(R13), Z9
+	VBROADCASTSS (R12), Z1
+	VFMADD231PS  Z6, Z1, Z2
+	VFMADD231PS  Z7, Z1, Z3
+	VFMADD231PS  Z8, Z1, Z4
+	VFMADD231PS  Z9, Z1, Z5
+	ADDQ         R11, R12
+	ADDQ         R8, R13
+	DECQ         R14
+	JNE          term1
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	VMOVUPS      Z4, 128(AX)
+	VMOVUPS      Z5, 192(AX)
+	ADDQ         R8, AX
+	ADDQ         R10, DX
+	SUBQ         $0x01, SI
+	JMP          rows1
+
+done1:
+	VZEROUPPER
+	RET
+
+// func multiplyAVX512Narrow(c []float32, start []float32, a []float32, b []float32, rows int, depth int, stride int, startStride int, aRow int, aColumn int)
+// Requires: AVX, AVX512F
+TEXT ·multiplyAVX512Narrow(SB), NOSPLIT, $0-144
+	MOVQ c_base+0(FP), AX
+	MOVQ start_base+24(FP), CX
+	MOVQ a_base+48(FP), DX
+	MOVQ b_base+72(FP), BX
+	MOVQ rows+96(FP), SI
+	MOVQ depth+104(FP), DI
+	MOVQ stride+112(FP), R8
+	SHLQ $0x02, R8
+	MOVQ startStride+120(FP), R9
+	SHLQ $0x02, R9
+	MOVQ aRow+128(FP), R10
+	SHLQ $0x02, R10
+	MOVQ aColumn+136(FP), R11
+	SHLQ $0x02, R11
+
+rows4:
+	CMPQ    SI, $0x04
+	JLT     done4
+	VMOVUPS (CX), Z2
+	VMOVUPS 64(CX), Z3
+	ADDQ    R9, CX
+	VMOVUPS (CX), Z4
+	VMOVUPS 64(CX), Z5
+	ADDQ    R9, CX
+	VMOVUPS (CX), Z6
+	VMOVUPS 64(CX), Z7
+	ADDQ    R9, CX
+	VMOVUPS (CX), Z8
+	VMOVUPS 64(CX), Z9
+	ADDQ    R9, CX
+	MOVQ    DX, R12
+	MOVQ    BX, R13
+	MOVQ    DI, R14
+
+term4:
+	VMOVUPS      (R13), Z10
+	VMOVUPS      64(R13), Z11
+	LEAQ         (R12)(R10*2), R15
+	VBROADCASTSS (R12), Z1
+	VFMADD231PS  Z10, Z1, Z2
+	VFMADD231PS  Z11, Z1, Z3
+	VBROADCASTSS (R12)(R10*1), Z1
+	VFMADD231PS  Z10, Z1, Z4
+	VFMADD231PS  Z11, Z1, Z5
+	VBROADCASTSS (R15), Z1
+	VFMADD231PS  Z10, Z1, Z6
+	VFMADD231PS  Z11, Z1, Z7
+	VBROADCASTSS (R15)(R10*1), Z1
+	VFMADD231PS  Z10, Z1, Z8
+	VFMADD231PS  Z11, Z1, Z9
+	ADDQ         R11, R12
+	ADDQ         R8, R13
+	DECQ         R14
+	JNE          term4
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         R8, AX
+	ADDQ         R10, DX
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, 64(AX)
+	ADDQ         R8, AX
+	ADDQ         R10, DX
+	VMOVUPS      Z6, (AX)
+	VMOVUPS      Z7, 64(AX)
+	ADDQ         R8, AX
+	ADDQ         R10, DX
+	VMOVUPS      Z8, (AX)
+	VMOVUPS      Z9, 64(AX)
+	ADDQ         R8, AX
+	ADDQ         R10, DX
+	SUBQ         $0x04, SI
+	JMP          rows4
+
+done4:
+rows1:
+	CMPQ    SI, $0x01
+	JLT     done1
+	VMOVUPS (CX), Z2
+	VMOVUPS 64(CX), Z3
+	ADDQ    R9, CX
+	MOVQ    DX, R12
+	MOVQ    BX, R13
+	MOVQ    DI, R14
+
+term1:
+	VMOVUPS      (R13), Z4
+	VMOVUPS      64(R13), Z5
+	VBROADCASTSS (R12), Z1
+	VFMADD231PS  Z4, Z1, Z2
+	VFMADD231PS  Z5, Z1, Z3
+	ADDQ         R11, R12
+	ADDQ         R8, R13
+	DECQ         R14
+	JNE          term1
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         R8, AX
+	ADDQ         R10, DX
+	SUBQ         $0x01, SI
+	JMP          rows1
+
+done1:
+	VZEROUPPER
+	RET
+
+// func multiplyAVX2(c []float32, start []float32, a []float32, b []float32, rows int, depth int, stride int, startStride int, aRow int, aColumn int)
+// Requires: AVX, FMA3
+TEXT ·multiplyAVX2(SB), NOSPLIT, $0-144
+	MOVQ c_base+0(FP), AX
+	MOVQ start_base+24(FP), CX
+	MOVQ a_base+48(FP), DX
+	MOVQ b_base+72(FP), BX
+	MOVQ rows+96(FP), SI
+	MOVQ depth+104(FP), DI
+	MOVQ stride+112(FP), R8
+	SHLQ $0x02, R8
+	MOVQ startStride+120(FP), R9
+	SHLQ $0x02, R9
+	MOVQ aRow+128(FP), R10
+	SHLQ $0x02, R10
+	MOVQ aColumn+136(FP), R11
+	SHLQ $0x02, R11
+
+rows4:
+	CMPQ    SI, $0x04
+	JLT     done4
+	VMOVUPS (CX), Y2
+	VMOVUPS 32(CX), Y3
+	ADDQ    R9, CX
+	VMOVUPS (CX), Y4
+	VMOVUPS 32(CX), Y5
+	ADDQ    R9, CX
+	VMOVUPS (CX), Y6
+	VMOVUPS 32(CX), Y7
+	ADDQ    R9, CX
+	VMOVUPS (CX), Y8
+	VMOVUPS 32(CX), Y9
+	ADDQ    R9, CX
+	MOVQ    DX, R12
+	MOVQ    BX, R13
+	MOVQ    DI, R14
+
+term4:
+	VMOVUPS      (R13), Y10
+	VMOVUPS      32(R13), Y11
+	LEAQ         (R12)(R10*2), R15
+	VBROADCASTSS (R12), Y1
+	VFMADD231PS  Y10, Y1, Y2
+	VFMADD231PS  Y11, Y1, Y3
+	VBROADCASTSS (R12)(R10*1), Y1
+	VFMADD231PS  Y10, Y1, Y4
+	VFMADD231PS  Y11, Y1, Y5
+	VBROADCASTSS (R15), Y1
+	VFMADD231PS  Y10, Y1, Y6
+	VFMADD231PS  Y11, Y1, Y7
+	VBROADCASTSS (R15)(R10*1), Y1
+	VFMADD231PS  Y10, Y1, Y8
+	VFMADD231PS  Y11, Y1, Y9
+	ADDQ         R11, R12
+	ADDQ         R8, R13
+	DECQ         R14
+	JNE          term4
+	VMOVUPS      Y2, (AX)
+	VMOVUPS      Y3, 32(AX)
+	ADDQ         R8, AX
+	ADDQ         R10, DX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	ADDQ         R8, AX
+	ADDQ         R10, DX
+	VMOVUPS      Y6, (AX)
+	VMOVUPS      Y7, 32(AX)
+	ADDQ         R8, AX
+	ADDQ         R10, DX
+	VMOVUPS      Y8, (AX)
+	VMOVUPS      Y9, 32(AX)
+	ADDQ         R8, AX
+	ADDQ         R10, DX
+	SUBQ         $0x04, SI
+	JMP          rows4
+
+done4:
+rows1:
+	CMPQ    SI, $0x01
+	JLT     done1
+	VMOVUPS (CX), Y2
+	VMOVUPS 32(CX), Y3
+	ADDQ    R9, CX
+	MOVQ    DX, R12
+	MOVQ    BX, R13
+	MOVQ    DI, R14
+
+term1:
+	VMOVUPS      (R13), Y4
+	VMOVUPS      32(R13), Y5
+	VBROADCASTSS (R12), Y1
+	VFMADD231PS  Y4, Y1, Y2
+	VFMADD231PS  Y5, Y1, Y3
+	ADDQ         R11, R12
+	ADDQ         R8, R13
+	DECQ         R14
+	JNE          term1
+	VMOVUPS      Y2, (AX)
+	VMOVUPS      Y3, 32(AX)
+	ADDQ         R8, AX
+	ADDQ         R10, DX
+	SUBQ         $0x01, SI
+	JMP          rows1
+
+done1:
+	VZEROUPPER
+	RET
+
+// func gateAVX2(to []float32, from []float32, z []float32)
+// Requires: AVX
+TEXT ·gateAVX2(SB), NOSPLIT, $0-72
+	MOVQ   to_base+0(FP), CX
+	MOVQ   from_base+24(FP), DX
+	MOVQ   z_base+48(FP), BX
+	MOVQ   to_len+8(FP), SI
+	XORQ   AX, AX
+	VXORPS Y0, Y0, Y0
+
+next:
+	VMOVUPS (BX)(AX*4), Y1
+	VCMPPS  $0x1e, Y0, Y1, Y1
+	VANDPS  (DX)(AX*4), Y1, Y1
+	VMOVUPS Y1, (CX)(AX*4)
+	ADDQ    $0x08, AX
+	CMPQ    AX, SI
+	JLT     next
+	VZEROUPPER
+	RET
+
+// func addGatedAVX2(to []float32, from []float32, z []float32)
+// Requires: AVX
+TEXT ·addGatedAVX2(SB), NOSPLIT, $0-72
+	MOVQ   to_base+0(FP), CX
+	MOVQ   from_base+24(FP), DX
+	MOVQ   z_base+48(FP), BX
+	MOVQ   to_len+8(FP), SI
+	XORQ   AX, AX
+	VXORPS Y0, Y0, Y0
+
+next:
+	VMOVUPS (BX)(AX*4), Y1
+	VCMPPS  $0x1e, Y0, Y1, Y1
+	VANDPS  (DX)(AX*4), Y1, Y1
+	VADDPS  (CX)(AX*4), Y1, Y1
+	VMOVUPS Y1, (CX)(AX*4)
+	ADDQ    $0x08, AX
+	CMPQ    AX, SI
+	JLT     next
+	VZEROUPPER
+	RET
+
+// func addNearZeroAVX2(to []float32, a []float32, b []float32, z []float32, height []float32)
+// Requires: AVX, FMA3
+TEXT ·addNearZeroAVX2(SB), NOSPLIT, $0-120
+	MOVQ   to_base+0(FP), CX
+	MOVQ   a_base+24(FP), DX
+	MOVQ   b_base+48(FP), BX
+	MOVQ   z_base+72(FP), SI
+	MOVQ   height_base+96(FP), DI
+	MOVQ   to_len+8(FP), R8
+	XORQ   AX, AX
+	VXORPS Y0, Y0, Y0
+
+next:
+	VMOVUPS      (CX)(AX*4), Y1
+	VMOVUPS      (DX)(AX*4), Y2
+	VMOVUPS      (DI)(AX*4), Y3
+	VSUBPS       (SI)(AX*4), Y0, Y4
+	VMAXPS       (SI)(AX*4), Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VFNMADD213PS Y3, Y3, Y4
+	VMAXPS       Y4, Y0, Y4
+	VMULPS       (BX)(AX*4), Y2, Y2
+	VFMADD231PS  Y2, Y4, Y1
+	VMOVUPS      Y1, (CX)(AX*4)
+	ADDQ         $0x08, AX
+	CMPQ         AX, R8
+	JLT          next
 	VZEROUPPER
 	RET

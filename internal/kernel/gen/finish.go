@@ -62,7 +62,7 @@ func (k *interpreter) eachGate(p patch, emit func(v reg.VecPhysical, gate operan
 
 func (k *interpreter) feed(p patch, weights reg.Register) {
 	rows, width := len(p.sums), len(p.sums[0])
-	factors := k.registers(rows*width, rows)
+	factors := registers(k, rows*width, rows)
 	for r, factor := range factors {
 		k.broadcast(operand.Mem{Base: weights, Disp: r * k.numberBytes()}, factor)
 	}

@@ -34,7 +34,7 @@ func (k *interpreter) zero() reg.VecPhysical  { return k.register(0) }
 func (k *interpreter) spare() reg.VecPhysical { return k.register(1) }
 
 // registers returns count working registers, after the first skip of them.
-func (k *interpreter) registers(skip, count int) []reg.VecPhysical {
+func registers(k vectors, skip, count int) []reg.VecPhysical {
 	list := make([]reg.VecPhysical, count)
 	for i := range list {
 		list[i] = k.register(2 + skip + i)

@@ -5,8 +5,9 @@ import "github.com/mmcloughlin/avo/build"
 
 func main() {
 	build.ConstraintExpr("!noasm")
-	for _, numbers := range []arithmetic{doubles, singles} {
-		half := newAVX2(numbers)
+	eight := newAVX2(singles)
+	for _, half := range []*avx2{newAVX2(doubles), eight} {
+		numbers := half.arithmetic
 		for _, k := range []interpreter{
 			{name: "runAVX512", vectors: avx512{numbers}, width: 8, tileWidth: 4, sumRegister: 24},
 			{name: "runAVX2", vectors: half, width: 8, tileWidth: 2},
@@ -16,5 +17,13 @@ func main() {
 			k.generate()
 		}
 	}
+	for _, k := range []product{
+		{name: "multiplyAVX512", vectors: avx512{singles}, width: 4},
+		{name: "multiplyAVX512Narrow", vectors: avx512{singles}, width: 2},
+		{name: "multiplyAVX2", vectors: eight, width: 2},
+	} {
+		k.generate()
+	}
+	generateEntrywise()
 	build.Generate()
 }

@@ -17,7 +17,7 @@ type patch struct {
 }
 
 func (k *interpreter) patch(rows, width, first int) patch {
-	return patch{slices.Collect(slices.Chunk(k.registers(0, rows*width), width)), first}
+	return patch{slices.Collect(slices.Chunk(registers(k, 0, rows*width), width)), first}
 }
 
 // general runs a step with any number of terms, width vectors at a time.
@@ -72,7 +72,7 @@ func (k *interpreter) addTerms(p patch, terms, sources, weights reg.Register) {
 	for i := range values {
 		values[i] = k.vector(source, p.first+i)
 		if rows > 1 { // load once for all rows
-			shared := k.registers(rows*width+i, 1)[0]
+			shared := registers(k, rows*width+i, 1)[0]
 			build.VMOVUPS(values[i], shared)
 			values[i] = shared
 		}
@@ -107,7 +107,7 @@ func (k *interpreter) follow() {
 }
 
 func (k *interpreter) followWith(terms int) {
-	p, constants := k.patch(1, k.width, 0), k.registers(k.width, 1+terms)
+	p, constants := k.patch(1, k.width, 0), registers(k, k.width, 1+terms)
 	for i, to := range constants {
 		k.broadcast(k.constant(i), to)
 	}
