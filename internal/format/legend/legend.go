@@ -10,9 +10,8 @@ import (
 	"github.com/sobolev/sobolev/internal/model"
 )
 
-// pieceRunes keeps a quoted piece under 170 bytes, even if every rune needs the longest escape.
-// Plain text runs on up to pieceBytes.
-const pieceRunes, pieceBytes = 16, 72
+// A quoted piece has plainRunes runes, or only escapedRunes if escapes would double its length.
+const plainRunes, escapedRunes = 72, 14
 
 // Lines says what m approximates, where and how well. The i-th input and output
 // go by the names that the file gives them, inputs[i] and outputs[i].
@@ -41,7 +40,7 @@ func Lines(m *model.Model, inputs, outputs []string) []string {
 	if side, ok := map[string]string{"over": "below", "under": "above"}[m.Options.Side]; ok {
 		lines = append(lines, fmt.Sprintf("No output is %s its target (%s).", side, m.Status))
 	}
-	if m.KinkMargin > 0 {
+	if _, _, gradient := m.Worst(); gradient != nil && m.KinkMargin > 0 {
 		lines = append(lines, fmt.Sprintf("Derivative bounds exclude a margin of %v around kinks.", m.Options.RoundUp(m.KinkMargin)))
 	}
 	return lines
@@ -65,9 +64,9 @@ func errorLine(m *model.Model, bound model.Bound) string {
 func quoted(label, text string) (lines []string) {
 	indent := strings.Repeat(" ", len(label))
 	for runes := []rune(text); len(runes) > 0; label = indent {
-		n := min(len(runes), pieceBytes)
-		if len(strconv.Quote(string(runes[:n]))) > 2*pieceBytes {
-			n = min(n, pieceRunes)
+		n := min(len(runes), plainRunes)
+		if len(strconv.Quote(string(runes[:n]))) > 2*plainRunes {
+			n = min(n, escapedRunes)
 		}
 		lines, runes = append(lines, label+" "+strconv.Quote(string(runes[:n]))), runes[n:]
 	}

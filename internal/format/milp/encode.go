@@ -2,7 +2,6 @@ package milp
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -11,14 +10,8 @@ import (
 	"github.com/sobolev/sobolev/relu"
 )
 
-const (
-	// narrowest is the feasibility tolerance of common solvers, which take a narrower range for a point.
-	narrowest = 1e-6
-	// largest keeps bounds and right-hand sides clear of 1e20, which solvers read as infinite.
-	largest = 1e15
-	// An input whose size is within this many powers of two of 1 needs no scaled copy.
-	plainInputBits = 10
-)
+// An input whose width is within this many powers of two of 1 needs no scaled copy.
+const plainInputBits = 10
 
 // quantity is a variable times 2^exponent.
 type quantity struct {
@@ -42,7 +35,7 @@ func encode(m *model.Model) (*program, error) {
 	inputs, firstOutput := network.Inputs(), network.Inputs()+network.Hidden()
 	e := encoder{network: network, ranges: m.Ranges, values: make([]quantity, firstOutput)}
 	needed := e.neededNeurons()
-	if err := checkRanges(m, needed); err != nil {
+	if err := e.checkRanges(m, needed); err != nil {
 		return nil, err
 	}
 	e.names, e.objective = safeNames(slices.Concat(m.Inputs, m.Outputs)), inputs
@@ -92,40 +85,15 @@ func (e *encoder) contributes(source int32, weight float64) bool {
 	return weight != 0 && (int(source) < e.network.Inputs() || e.ranges[source].Hi > 0)
 }
 
-// checkRanges refuses what a solver would read as another problem.
-func checkRanges(m *model.Model, needed []bool) error {
-	for i, side := range m.Box {
-		if width := side[1] - side[0]; 0 < width && width < narrowest {
-			return fmt.Errorf("the range of %s is %.2g wide, and a solver takes one under %g for a point; use a smaller unit for it", m.Inputs[i], width, narrowest)
-		}
-		if size := max(-side[0], side[1]); size > largest {
-			return fmt.Errorf("%s reaches %.2g, and a solver misreads numbers past %g; use a larger unit for it", m.Inputs[i], size, largest)
-		}
-	}
-	firstOutput := len(m.Ranges) - len(m.Outputs)
-	for neuron, r := range m.Ranges[:firstOutput] {
-		if needed[neuron] && math.IsInf(r.Hi-r.Lo, 0) {
-			return fmt.Errorf("no finite range is proved for neuron %d, so it has no big-M value; narrow the box", neuron)
-		}
-	}
-	for o, r := range m.Ranges[firstOutput:] {
-		if size := max(-r.Lo, r.Hi); size > largest {
-			return fmt.Errorf("the proved range of %s reaches %.2g, and a solver misreads numbers past %g; use a larger unit for it, or narrow the box", m.Outputs[o], size, largest)
-		}
-	}
-	return nil
-}
-
-// input leaves the user's variable in its own unit, and adds a copy near 1 if that unit is far from it.
+// input leaves the user's variable in its own unit, and adds a copy about 1 wide if it is far from that.
 func (e *encoder) input(neuron int) {
-	own := quantity{variable: int32(neuron)}
-	side := relu.Range{Lo: e.variables[neuron].lo, Hi: e.variables[neuron].hi}
-	exponent := sizeExponent(side)
+	own, side := quantity{variable: int32(neuron)}, e.variables[neuron]
+	exponent := sizeExponent(relu.Range{Hi: side.hi - side.lo})
 	if -plainInputBits <= exponent && exponent <= plainInputBits {
 		e.values[neuron] = own
 		return
 	}
-	e.values[neuron] = e.addScaled(label{neuron: int32(neuron), role: scaledInput}, side)
+	e.values[neuron] = e.addInUnit(label{neuron: int32(neuron), role: scaledInput}, relu.Range{Lo: side.lo, Hi: side.hi}, exponent)
 	e.addEquation(neuron, exponent, []product{{1, e.values[neuron]}, {-1, own}}, 0)
 }
 

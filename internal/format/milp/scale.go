@@ -55,7 +55,11 @@ func outward(r relu.Range, exponent int) relu.Range {
 
 // addScaled adds a variable within ±1 that stands for a quantity in r.
 func (p *program) addScaled(l label, r relu.Range) quantity {
-	exponent := max(sizeExponent(r), -900)
+	return p.addInUnit(l, r, max(sizeExponent(r), -900))
+}
+
+// addInUnit adds a variable that stands for a quantity in r, in units of 2^exponent.
+func (p *program) addInUnit(l label, r relu.Range, exponent int) quantity {
 	r = outward(r, exponent-boundBits)
 	return quantity{p.addVariable(l, math.Ldexp(r.Lo, -exponent), math.Ldexp(r.Hi, -exponent)), exponent}
 }
