@@ -145,7 +145,8 @@ func TestFoldChainKeepsEveryTerm(t *testing.T) {
 	builder.Output(square, 0)
 	network, _ := builder.Finish()
 	m := modeltest.On(network, [2]float64{0, 1})
-	m.Ranges = append(ranges, relu.Range{Hi: 1})
+	copy(m.Ranges, ranges)
+	m.Ranges[len(ranges)] = relu.Range{Hi: 1}
 	if p := requireExact(t, rand.New(rand.NewPCG(3, 4)), m); p.binaries() != levels {
 		t.Errorf("%d binaries, want %d", p.binaries(), levels)
 	}
