@@ -86,6 +86,9 @@ func order(network *relu.Network, readers [][]use, batch int) *schedule {
 		value: slices.Repeat([]int32{none}, neurons), done: make([]bool, neurons),
 		waiting: make([]int32, len(network.Column)), count: make([]int32, neurons),
 	}
+	steps := neurons + len(network.Weight)/batch
+	terms := len(network.Weight) + len(network.Weight)/batch
+	s.steps, s.source, s.weight = make([]step, 0, steps), make([]int32, 0, terms), make([]float64, 0, terms)
 	for input := range int32(inputs) {
 		s.value[input] = input
 		s.publish(input)

@@ -38,6 +38,7 @@ func encode(m *model.Model) (*program, error) {
 	if err := e.checkRanges(m, needed); err != nil {
 		return nil, err
 	}
+	e.reserve(m.Relus())
 	e.names, e.objective = safeNames(slices.Concat(m.Inputs, m.Outputs)), inputs
 	for _, side := range m.Box {
 		e.addVariable(label{}, side[0], side[1])
@@ -63,6 +64,13 @@ func encode(m *model.Model) (*program, error) {
 	e.legend = append(legend.Lines(m, e.names[:inputs], e.names[inputs:]),
 		"The bounds hold up to the solver's tolerances.", "Size: "+e.summary())
 	return &e.program, nil
+}
+
+// reserve makes room for all but the partial sums and scaled inputs, which are few.
+func (e *encoder) reserve(switching int) {
+	count := e.network.Neurons() + 2*switching
+	e.variables, e.rows = make([]variable, 0, count), make([]row, 0, count)
+	e.terms = make([]term, 0, len(e.network.Weight)+count+3*switching)
 }
 
 // neededNeurons marks the outputs and all that they depend on. A neuron that is always off is not among them.
