@@ -126,6 +126,7 @@ type Curve struct {
 	// Value and Slope are the errors that the prover should establish before it stops bisecting.
 	Value float64 `json:"value"`
 	Slope float64 `json:"slope,omitempty"`
+	Zones Zones   `json:"zones,omitempty"`
 }
 
 // Limits on a certificate, which keep its proof finite.
@@ -197,7 +198,7 @@ func (b *Bank) validate(p *program.Program) error {
 			p.Steps[curve.Step].Args[0] != b.Argument(p) {
 			return fmt.Errorf("step %d is not a curve of the bank's argument", curve.Step)
 		}
-		if err := curve.Line.validate(len(b.Knots), len(b.Nodes)); err != nil {
+		if err := errors.Join(curve.Line.validate(len(b.Knots), len(b.Nodes)), curve.Zones.validate()); err != nil {
 			return err
 		}
 	}

@@ -25,9 +25,10 @@ type candidate struct {
 func candidates(problem *formula.Problem) ([]candidate, error) {
 	var all []candidate
 	cutSets := slices.CompactFunc([][]formula.ID{waves(problem.Graph, manyPeriods), waves(problem.Graph, fewPeriods)}, slices.Equal)
-	for _, logarithms := range []program.Logarithms{program.NoLogarithms, program.OfExponentials, program.OfAllFactors} {
-		for _, cuts := range cutSets {
-			c, err := factoredOrNot(problem, program.Choices{Cuts: cuts, Logarithms: logarithms})
+	rewrites := []program.Choices{{}, {Logarithms: program.OfExponentials}, {Logarithms: program.OfAllFactors}, {ThroughKinks: true}}
+	for _, choices := range rewrites {
+		for _, choices.Cuts = range cutSets {
+			c, err := factoredOrNot(problem, choices)
 			if err != nil {
 				return nil, err
 			}

@@ -175,7 +175,7 @@ func (p *planner) draftBanks(ctx context.Context, d *draft, reaches []interval.I
 		if targets[arg] == nil {
 			arguments = append(arguments, arg)
 		}
-		targets[arg] = append(targets[arg], gadget.Target{Step: s, Tolerance: shares[s].Times(1 / caution(s)), Misses: p.misses[s]})
+		targets[arg] = append(targets[arg], gadget.Target{Step: s, Tolerance: shares[s].Times(1 / caution(s)), Zones: p.zones[s], Misses: p.misses[s]})
 	}
 	designs := make([][]*gadget.Design, len(arguments))
 	misses := make([]*gadget.Unreachable, len(arguments))

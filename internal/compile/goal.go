@@ -205,7 +205,7 @@ func (g *goal) units() []float64 {
 	units := slices.Repeat([]float64{1}, len(g.box))
 	for i, t := range tightest {
 		if !math.IsInf(t, 1) && least > 0 {
-			units[i] = max(least/t, 0x1p-400)
+			units[i] = max(least/t, 0x1p-900)
 		}
 	}
 	return units

@@ -2,6 +2,7 @@ package compile
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sobolev/sobolev/internal/circuit"
 	"github.com/sobolev/sobolev/internal/gadget"
@@ -14,6 +15,7 @@ const (
 	rangeSlack  = 0.04
 	errorSlack  = 0.15
 	scaleSlack  = 2
+	sweepBits   = 4
 	farTooLoose = 8 // times either
 )
 
@@ -22,6 +24,7 @@ type looseness struct {
 	*survey
 	limits []limit
 	own    []gadget.Errors // a fair share of the tolerance for each gadget
+	felt   []bool          // whether a gadget follows the step, so that it is felt more in some places than in others
 	loads  []float64       // by limit, the largest at any point
 	// Where tolerances scale with the outputs, points must find about their whole range and their steepest slopes.
 	scaled   bool
@@ -30,6 +33,12 @@ type looseness struct {
 
 func newLooseness(v *survey, limits []limit, own []gadget.Errors, scaled bool) *looseness {
 	j := &looseness{survey: v, limits: limits, own: own, scaled: scaled, steepest: make([]float64, v.program.Derivatives), loads: make([]float64, len(limits))}
+	j.felt = slices.Clone(v.read)
+	for s, step := range slices.Backward(v.program.Steps) {
+		for _, arg := range step.Args {
+			j.felt[arg] = j.felt[arg] || j.felt[s]
+		}
+	}
 	for _, at := range v.points {
 		j.see(at)
 	}
@@ -59,6 +68,10 @@ func (j *looseness) rate(l *leaf) {
 		if j.unbounded(l.site, s) {
 			l.excess, l.culprit = math.Inf(1), s
 			return
+		}
+		if step := &j.program.Steps[s]; step.Kind == program.Curve && j.felt[s] {
+			// Only a box that holds a small part of a steep curve lets it have zones.
+			worsen(min(math.Log2(l.steps[s].sweep)/sweepBits, farTooLoose), step.Args[0])
 		}
 		if seen := j.seen[s]; j.read[s] {
 			worsen(max(seen.Lo-value.Lo, value.Hi-seen.Hi)/(rangeSlack*seen.Width()+0x1p-30*seen.Mag()), s)

@@ -24,6 +24,9 @@ type siteStep struct {
 	rates    [2]float64
 	singular [2]bool
 	lead     interval.Interval // of a Max step
+	zone     gadget.Errors     // what multiplies a curve's own errors here
+	// sweep is the ratio of a monotone curve's largest slope here to its least, else 0.
+	sweep float64
 }
 
 // model predicts the prover's bounds to first order, which makes them
@@ -57,6 +60,10 @@ func (m *model) newSite(box []interval.Interval) *site {
 		switch step.Kind {
 		case program.Curve:
 			shape := m.encloser.Profile(s).On(m.enclosure.Values[step.Args[0]])
+			at.steps[s].zone = gadget.Errors{Value: 1, Slope: 1}
+			if shape[1].Mig() > 0 {
+				at.steps[s].sweep = shape[1].Mag() / shape[1].Mig()
+			}
 			for order := range 2 {
 				rate := shape[order+1].Mag()
 				if at.steps[s].singular[order] = math.IsInf(rate, 1); !at.steps[s].singular[order] {
@@ -90,7 +97,7 @@ func (m *model) link(at *site, s, k int) link {
 	case program.Sum:
 		return link{gain: step.Coefs[k].Mag()}
 	case program.Curve:
-		return link{gain: at.steps[s].rates[0], bend: at.steps[s].rates[1], own: 1, other: step.Args[0]}
+		return link{gain: at.steps[s].rates[0], bend: at.steps[s].rates[1], own: at.steps[s].zone.Slope, other: step.Args[0]}
 	case program.Product:
 		other := step.Args[1-k]
 		return link{gain: at.values[other].Mag(), bend: 1, own: m.radii[other] / 2, other: other}
@@ -104,11 +111,11 @@ func (m *model) link(at *site, s, k int) link {
 }
 
 // ownValue multiplies a gadget's value error.
-func (m *model) ownValue(s int) float64 {
+func (m *model) ownValue(at *site, s int) float64 {
 	if step := &m.program.Steps[s]; step.Kind == program.Product {
 		return m.radii[step.Args[0]] * m.radii[step.Args[1]]
 	}
-	return 1
+	return at.steps[s].zone.Value
 }
 
 // forward sets the errors of all steps at a site.
@@ -119,7 +126,7 @@ func (m *model) forward(at *site, own []gadget.Errors) {
 		if step.Kind == program.Curve {
 			m.takeSecants(at, s)
 		}
-		value, slopes := own[s].Value*m.ownValue(s), program.GradientOf(step, m.slopes)
+		value, slopes := own[s].Value*m.ownValue(at, s), program.GradientOf(step, m.slopes)
 		for k, arg := range step.Args {
 			l := m.link(at, s, k)
 			value = join(step.Kind, value, l.gain*m.values[arg])
@@ -170,7 +177,7 @@ func (m *model) takeSecants(at *site, s int) {
 func (m *model) backward(at *site, prices []gadget.Errors) {
 	for s := len(m.program.Steps) - 1; s >= 0; s-- {
 		step := &m.program.Steps[s]
-		prices[s].Value += m.values[s] * m.ownValue(s)
+		prices[s].Value += m.values[s] * m.ownValue(at, s)
 		costs := program.GradientOf(step, m.slopes)
 		share := 1.0
 		if step.Kind == program.Max && at.steps[s].lead.Contains(0) {

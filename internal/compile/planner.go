@@ -22,8 +22,9 @@ type planner struct {
 	goal    *goal
 	market  *market
 
-	ranges     []interval.Interval // of each step's exact values
-	leeways    []float64           // how far errors may take each step out of its range
+	ranges     []interval.Interval   // of each step's exact values
+	leeways    []float64             // how far errors may take each step out of its range
+	zones      map[int]circuit.Zones // by Curve step
 	kinkMargin float64
 	misses     map[int][]float64 // by Curve step: where proofs have failed
 
@@ -56,6 +57,9 @@ func newPlanner(ctx context.Context, problem *formula.Problem, c candidate, opti
 	p.ranges = p.survey.ranges()
 	p.findLeeways()
 	p.openMarket(p.survey.sites(), p.ranges, p.limits())
+	p.market.trade(2) // gives singular curves their secants
+	p.zones = p.market.findZones()
+	p.market.open()
 	return p, nil
 }
 

@@ -98,7 +98,7 @@ func (p *planner) refuseBelowRounding() error {
 func (p *planner) loudestStep() int {
 	loudest, most := p.program.Outputs[0], 0.0
 	for s, price := range p.market.prices() {
-		if cost := price.Value / p.market.ownValue(s) * p.ranges[s].Mag(); cost > most && !math.IsInf(cost, 1) && p.program.Steps[s].Kind != program.Input {
+		if cost := price.Value * p.market.floors[s].Value; cost > most && !math.IsInf(cost, 1) {
 			loudest, most = s, cost
 		}
 	}

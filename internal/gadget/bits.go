@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/sobolev/sobolev/internal/interval"
 )
 
 // bitPlan predicts, on the samples, what the prover will find for a choice of bits.
@@ -23,6 +25,7 @@ type bitPlan struct {
 // bitRow is one curve at one sample.
 type bitRow struct {
 	curve, sample int
+	tolerance     Errors
 	exact         Errors    // with true squares
 	adjoints      []float64 // sizes, by node
 }
@@ -57,7 +60,8 @@ func (d *draft) finish(limit int) *Design {
 	p.predict(bits)
 	for r := range p.rows {
 		e, curve := p.errors(&p.rows[r]), &design.Bank.Curves[p.rows[r].curve]
-		curve.Value, curve.Slope = max(curve.Value, e.Value), max(curve.Slope, e.Slope)
+		factors := d.curves[p.rows[r].curve].factorsOn(interval.Point(d.samples[p.rows[r].sample].t))
+		curve.Value, curve.Slope = max(curve.Value, e.Value/factors.Value), max(curve.Slope, e.Slope/factors.Slope)
 	}
 	return design
 }
@@ -75,12 +79,12 @@ func (d *draft) newBitPlan() *bitPlan {
 	all := make([]float64, cap(p.rows)*nodes)
 	for k, c := range d.curves {
 		for s, want := range d.wanted[k] {
-			row := bitRow{curve: k, sample: s, adjoints: all[len(p.rows)*nodes:][:nodes]}
+			row := bitRow{curve: k, sample: s, tolerance: c.toleranceOn(interval.Point(want.t)), adjoints: all[len(p.rows)*nodes:][:nodes]}
 			row.exact.Value = math.Abs(d.results[k].values[s] - want.value)
 			if !c.Tolerance.valuesOnly() {
 				row.exact.Slope = math.Abs(d.results[k].slopes[s] - want.slope)
 			}
-			if row.exact.share(c.Tolerance) > 1 {
+			if row.exact.share(row.tolerance) > 1 {
 				return nil
 			}
 			p.differentiate(&row)
@@ -91,7 +95,7 @@ func (d *draft) newBitPlan() *bitPlan {
 }
 
 func (p *bitPlan) differentiate(row *bitRow) {
-	tolerance := p.curves[row.curve].Tolerance
+	tolerance := row.tolerance
 	for _, use := range p.results[row.curve].uses {
 		row.adjoints[use.Node] = use.Weight
 	}
@@ -174,7 +178,7 @@ func (p *bitPlan) feasible(bits []int) bool {
 	}
 	for k := range p.rows {
 		r := (p.tightest + k) % len(p.rows)
-		if p.errors(&p.rows[r]).share(p.curves[p.rows[r].curve].Tolerance) > 1 {
+		if p.errors(&p.rows[r]).share(p.rows[r].tolerance) > 1 {
 			p.tightest = r
 			return false
 		}

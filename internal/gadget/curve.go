@@ -40,6 +40,17 @@ func (c *curve) at(t float64) point {
 	return point{t, buffer[1], c.sign * buffer[2]}
 }
 
+// factorsOn returns what multiplies the tolerance everywhere on the stretch.
+func (c *curve) factorsOn(t interval.Interval) (factors Errors) {
+	factors.Value, factors.Slope = c.Zones.Strictest(t)
+	return factors
+}
+
+func (c *curve) toleranceOn(t interval.Interval) Errors {
+	factors := c.factorsOn(t)
+	return Errors{c.Tolerance.Value * factors.Value, c.Tolerance.Slope * factors.Slope}
+}
+
 // shortest is the least length at t that rounding leaves distinct, with room to spare.
 func (c *curve) shortest(t float64) float64 {
 	if c.ofInput && c.span.Lo > 0 && len(c.mirrors) == 0 && !FarFromZero(c.span) {
@@ -56,7 +67,7 @@ func (c *curve) landmarksIn(from, to float64) []point {
 
 const (
 	landmarkOrder    = 6
-	landmarksPerCell = 4
+	landmarksPerCell = 5
 	maxLandmarks     = 400_000
 )
 
@@ -76,9 +87,9 @@ func (c *curve) findLandmarks() bool {
 	resolved := func(cell interval.Interval) bool {
 		radius := cell.Rad()
 		across := expand(cell, radius)
-		tail := across[landmarkOrder].Mag()
-		if (Errors{across[0].Width(), across[1].Width() / radius}).share(c.Tolerance) < 0.02 ||
-			(Errors{tail, landmarkOrder * tail / radius}).share(c.Tolerance) < 0.05 {
+		tail, tolerance := across[landmarkOrder].Mag(), c.toleranceOn(cell)
+		if (Errors{across[0].Width(), across[1].Width() / radius}).share(tolerance) < 0.02 ||
+			(Errors{tail, landmarkOrder * tail / radius}).share(tolerance) < 0.05 {
 			return true
 		}
 		bulk := 0.0
@@ -101,6 +112,11 @@ func (c *curve) findLandmarks() bool {
 		}
 	}
 	visit(c.span)
+	for _, zone := range c.Zones {
+		if c.span.Contains(zone.From) {
+			c.landmarks = append(c.landmarks, c.at(zone.From))
+		}
+	}
 	c.markMisses()
 	return len(c.landmarks) <= maxLandmarks
 }

@@ -25,7 +25,7 @@ func (d *draft) design(bits []int) *Design {
 		bank.Nodes = append(bank.Nodes, made)
 	}
 	for k, c := range d.curves {
-		bank.Curves = append(bank.Curves, circuit.Curve{Step: c.Step, Line: d.circuitLine(d.results[k])})
+		bank.Curves = append(bank.Curves, circuit.Curve{Step: c.Step, Zones: c.Zones, Line: d.circuitLine(d.results[k])})
 		weights += Terms(bank, &bank.Curves[k].Line)
 	}
 	design.Cost = style.Cost(weights, relus)

@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/sobolev/sobolev/internal/interval"
 )
 
 // pieceSamples Chebyshev points of a piece serve both to fit it and to judge the fit.
@@ -86,9 +88,9 @@ func (p *piece) errorAt(at point) Errors {
 // marcher cuts a curve into pieces of one degree, each as long as the tolerance allows.
 type marcher struct {
 	*curve
-	degree    int
-	tolerance Errors
-	sign      float64 // of s⁴, which one square can give only one way
+	degree int
+	share  float64 // of the tolerance
+	sign   float64 // of s⁴, which one square can give only one way
 }
 
 // Heuristics for pieces.
@@ -104,7 +106,7 @@ const (
 func (m *marcher) meets(p *piece) bool {
 	for _, points := range [][]point{p.samples[:], m.landmarksIn(p.from(), p.to())} {
 		for _, at := range points {
-			if p.errorAt(at).share(m.tolerance) > 1 {
+			if p.errorAt(at).share(m.toleranceOn(interval.Point(at.t))) > m.share {
 				return false
 			}
 		}
@@ -123,8 +125,9 @@ func (m *marcher) fit(previous *piece, from, to float64) *piece {
 		m.bend(p)
 	}
 	offsets := []float64{0}
-	if m.degree == 1 && m.tolerance.valuesOnly() {
-		offsets = []float64{0, lineOffset * m.tolerance.Value, -lineOffset * m.tolerance.Value}
+	if m.degree == 1 && m.Tolerance.valuesOnly() {
+		offset := lineOffset * m.share * m.toleranceOn(interval.Interval{Lo: from, Hi: 2*to - from}).Value // the next piece starts with it
+		offsets = []float64{0, offset, -offset}
 	}
 	for _, first := range offsets {
 		p.ends[0] = p.samples[0].value + first
@@ -146,8 +149,9 @@ func (m *marcher) fit(previous *piece, from, to float64) *piece {
 
 func (m *marcher) bend(p *piece) {
 	// allowed is the coefficient of s⁴ that alone would use up the tolerance.
-	project, allowed := slopeProjection(), m.tolerance.Slope*(p.to()-p.from())/2
-	if byValue := 4 * m.tolerance.Value; byValue < allowed {
+	tolerance := m.toleranceOn(interval.Interval{Lo: p.from(), Hi: p.to()}).Times(m.share)
+	project, allowed := slopeProjection(), tolerance.Slope*(p.to()-p.from())/2
+	if byValue := 4 * tolerance.Value; byValue < allowed {
 		project, allowed = valueProjection(), byValue
 	}
 	var coefs [3]float64

@@ -38,6 +38,7 @@ func (e Errors) share(tolerance Errors) float64 {
 type Target struct {
 	Step      int
 	Tolerance Errors
+	Zones     circuit.Zones // loosen the tolerance in places
 	// Misses are arguments at which an earlier design failed its proof. They are
 	// sampled closely, and from the second on no symmetry is assumed.
 	Misses []float64

@@ -1,6 +1,7 @@
 package gadget
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -67,22 +68,22 @@ func (c *curve) fitPolynomials(v variable, highest int) (fits [][]float64) {
 	ts := v.samplePoints(highest)
 	middle, radius := v.scaling()
 	x, dx := make([]float64, len(ts)), make([]float64, len(ts))
-	residual := make([]float64, 2*len(ts)) // values, then slopes, in tolerances
+	residual, weights := make([]float64, 2*len(ts)), make([]float64, 2*len(ts)) // values, then slopes, in tolerances
 	for k, t := range ts {
 		x[k], dx[k] = (t-middle)/radius, 1/radius
 		if v.squared {
 			x[k], dx[k] = ((t-v.axis)*(t-v.axis)-middle)/radius, 2*(t-v.axis)/radius
 		}
-		p := c.at(t)
-		residual[k] = p.value / c.Tolerance.Value
-		if !c.Tolerance.valuesOnly() {
-			residual[len(ts)+k] = p.slope / c.Tolerance.Slope
+		p, tolerance := c.at(t), c.toleranceOn(interval.Point(t))
+		if residual[k], weights[k] = p.value, 1/tolerance.Value; !tolerance.valuesOnly() {
+			residual[len(ts)+k], weights[len(ts)+k] = p.slope, 1/tolerance.Slope
 		}
 	}
+	floats.Mul(residual, weights)
 
 	var basis, triangle [][]float64
 	var projections, sizes []float64
-	for column := range chebyshevColumns(x, dx, c.Tolerance) {
+	for column := range chebyshevColumns(x, dx, weights) {
 		sizes = append(sizes, floats.Norm(column, math.Inf(1)))
 		overlaps := make([]float64, len(basis)+1)
 		for j, q := range basis {
@@ -108,17 +109,14 @@ func (c *curve) fitPolynomials(v variable, highest int) (fits [][]float64) {
 	return fits
 }
 
-// chebyshevColumns yields T₀, T₁, … at x, values and then slopes, in tolerances.
-func chebyshevColumns(x, dx []float64, tolerance Errors) func(yield func([]float64) bool) {
+// chebyshevColumns yields T₀, T₁, … at x, values and then slopes, times weights.
+func chebyshevColumns(x, dx, weights []float64) iter.Seq[[]float64] {
 	return func(yield func([]float64) bool) {
 		n := len(x)
 		current := append(slices.Repeat([]float64{1}, n), make([]float64, n)...)
 		previous := slices.Concat(x, dx) // T₋₁ = T₁
 		for {
-			column := slices.Clone(current)
-			floats.Scale(1/tolerance.Value, column[:n])
-			floats.Scale(1/tolerance.Slope, column[n:])
-			if !yield(column) {
+			if !yield(floats.MulTo(make([]float64, 2*n), current, weights)) {
 				return
 			}
 			for k := range n {

@@ -35,7 +35,7 @@ func (c *contest) splines(target *curve, degree int) {
 	}
 	for _, sign := range signs {
 		for _, share := range shares {
-			m := marcher{curve: target, degree: degree, tolerance: target.Tolerance.Times(share), sign: sign}
+			m := marcher{curve: target, degree: degree, share: share, sign: sign}
 			pieces := m.march(min(most, c.limit/target.style.Cost(weightsPerPiece[degree], 1)+1))
 			if pieces == nil {
 				break
@@ -53,7 +53,7 @@ func (c *contest) splines(target *curve, degree int) {
 func (c *contest) offerPieces(m *marcher, pieces []*piece) {
 	d := &draft{curves: []*curve{m.curve}, ends: []float64{m.span.Lo}}
 	order := m.degree
-	if m.tolerance.valuesOnly() {
+	if m.Tolerance.valuesOnly() {
 		order++
 	}
 	d.piecesGrowth = float64(m.style.Cost(weightsPerPiece[m.degree], 1)*len(pieces)) / float64(order)

@@ -43,6 +43,7 @@ func (c *curve) mirrored() *curve {
 		return c
 	}
 	folded.mirrors[len(folded.mirrors)-1].Kept = true
+	folded.Zones = nil // each t now stands for arguments in several zones
 	return &folded
 }
 

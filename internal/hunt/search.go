@@ -39,7 +39,7 @@ func Search(problem *formula.Problem, result *compile.Result, seed uint64, runs 
 	s := &search{Result: result, random: rand.New(rand.NewPCG(seed, 1)), box: result.Ranges[:len(problem.Inputs)], evaluator: relu.NewEvaluator(result.Network)}
 	lay := result.Network.Chain
 	if result.Setting.Single {
-		lay = result.Network.Chain32
+		lay, s.evaluator = result.Network.Chain32, relu.NewEvaluator32(result.Network)
 	}
 	chain, err := lay(result.Ranges)
 	if err != nil {

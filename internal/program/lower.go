@@ -20,6 +20,8 @@ type Choices struct {
 	// Factor takes common factors out of sums of products.
 	Factor     bool       `json:"factor,omitempty"`
 	Logarithms Logarithms `json:"logarithms,omitempty"`
+	// ThroughKinks lets a curve hold kinks, such as that of max(0, u)², which the curve as a whole may smooth out.
+	ThroughKinks bool `json:"through_kinks,omitempty"`
 }
 
 type lowering struct {
@@ -70,12 +72,13 @@ func Lower(problem *formula.Problem, choices Choices) (*Program, error) {
 	return l.Program, nil
 }
 
-// source is the earliest node of which id is a kink-free function on its own;
+// source is the earliest node of which id is a function on its own, without kinks unless that is chosen;
 // it is id itself where several variables meet.
 func (l *lowering) source(id formula.ID) formula.ID {
 	for next := formula.ID(len(l.sources)); next <= id; next++ {
 		source := next
-		if operands := l.Graph.Operands(next); len(operands) > 0 && l.Graph.Node(next).Op != formula.Max {
+		operands := slices.DeleteFunc(slices.Clone(l.Graph.Operands(next)), func(o formula.ID) bool { return l.Graph.Node(o).IsConstant() })
+		if len(operands) > 0 && (l.Graph.Node(next).Op != formula.Max || l.choices.ThroughKinks) {
 			first := l.variable(operands[0])
 			if !slices.ContainsFunc(operands[1:], func(o formula.ID) bool { return l.variable(o) != first }) {
 				source = first

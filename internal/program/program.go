@@ -15,7 +15,7 @@ type Kind uint8
 const (
 	Input   Kind = iota // the input whose number is the step's own
 	Sum                 // Offset + Σ Coefs[k]·Args[k]
-	Curve               // a kink-free function of Args[0] alone, however it is written
+	Curve               // a function of Args[0] alone, however it is written
 	Product             // Args[0]·Args[1]
 	Max                 // the larger of Args[0] and Args[1]
 )

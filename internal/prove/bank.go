@@ -30,11 +30,30 @@ type nodeError struct {
 	lineValue, lineSlope float64
 }
 
-// curveError bounds a curve g of u: the network has g(u) ± value, and the gradient (g′(u) ± slope)·∇u ± gradient.
+// curveError bounds a curve g of u: the network has g(u) ± value, and the gradient
+// (g′(u) ± slope)·∇u ± gradient, with the value and slope of the zone that u is in.
 type curveError struct {
-	value, slope, gradient float64
-	lipschitz              float64 // of the network's version of g
-	lineNoise              float64
+	zones     []zoneError
+	gradient  float64
+	lipschitz float64 // of the network's version of g
+	lineNoise float64
+	// leniency multiplies the claims. They come from samples, so they may be a little short, and they only say when to stop bisecting.
+	leniency float64
+}
+
+type zoneError struct{ value, slope float64 }
+
+func (e zoneError) or(other zoneError) zoneError {
+	return zoneError{max(e.value, other.value), max(e.slope, other.slope)}
+}
+
+// on bounds the errors of the k-th curve for an argument in u.
+func (b *bankProof) on(k int, u interval.Interval) (e zoneError) {
+	first, last := b.Curves[k].Zones.Touching(u)
+	for _, zone := range b.curves[k].zones[first : last+1] {
+		e = e.or(zone)
+	}
+	return e
 }
 
 // signal roughly bounds a line or node: its errors, and the size of its computed slope in t.
@@ -81,7 +100,7 @@ func (g *gadgets) newBankProof(index int) (*bankProof, error) {
 	}
 	for k := range bank.Curves {
 		out, own := line(&bank.Curves[k].Line)
-		b.curves = append(b.curves, curveError{gradient: out.gradient, lineNoise: own})
+		b.curves = append(b.curves, curveError{zones: make([]zoneError, bank.Curves[k].Zones.Count()), gradient: out.gradient, lineNoise: own, leniency: 1})
 	}
 	return b, nil
 }

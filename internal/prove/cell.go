@@ -1,6 +1,8 @@
 package prove
 
 import (
+	"math"
+
 	"github.com/sobolev/sobolev/internal/circuit"
 	"github.com/sobolev/sobolev/internal/formula"
 	"github.com/sobolev/sobolev/internal/interval"
@@ -20,7 +22,7 @@ type cell struct {
 	lines      []strips
 	lineSlopes [][stripCount]float64
 	adjoints   []interval.Interval
-	found      []curveError
+	found      []zoneError
 }
 
 // expansion holds Taylor series of the exact twin and the curves, about a point or over an interval.
@@ -51,7 +53,7 @@ func newCell(b *bankProof) *cell {
 		tape:      b.program.Graph.Tape(roots, []formula.ID{b.program.Steps[b.Curves[0].Step].Of}),
 		middle:    newExpansion(), across: newExpansion(),
 		lines: make([]strips, len(b.Nodes)), lineSlopes: make([][stripCount]float64, len(b.Nodes)),
-		adjoints: make([]interval.Interval, len(b.Nodes)), found: make([]curveError, len(b.Curves)),
+		adjoints: make([]interval.Interval, len(b.Nodes)), found: make([]zoneError, len(b.Curves)),
 	}
 }
 
@@ -114,41 +116,57 @@ func (c *cell) check(u interval.Interval, splines []affine) (failed int, hopeles
 		}
 	}
 	for k := range c.Curves {
-		c.found[k] = c.curveErrors(k, radius)
-		if !c.meets(k, c.found[k]) {
-			return k, !c.meets(k, c.errorsAtMiddle(k, radius))
+		var lipschitz float64
+		if c.found[k], lipschitz = c.curveErrors(k, radius); c.excess(k, u, c.found[k]) > c.curves[k].leniency {
+			least := c.excess(k, interval.Point(u.Mid()), c.errorsAtMiddle(k, radius))
+			c.curves[k].leniency = max(c.curves[k].leniency, min(leniencyStep*least, maxLeniency))
+			return k, !(least < maxLeniency)
 		}
+		c.curves[k].lipschitz = max(c.curves[k].lipschitz, lipschitz)
 	}
 	for k, found := range c.found {
-		e := &c.curves[k]
-		e.value, e.slope, e.lipschitz = max(e.value, found.value), max(e.slope, found.slope), max(e.lipschitz, found.lipschitz)
+		first, last := c.Curves[k].Zones.Touching(u)
+		for z := first; z <= last; z++ {
+			c.curves[k].zones[z] = c.curves[k].zones[z].or(found)
+		}
 	}
 	return circuit.None, false
 }
 
-func (c *cell) meets(k int, e curveError) bool {
-	return e.value <= c.Curves[k].Value && (!c.gradients || e.slope <= c.Curves[k].Slope)
+const (
+	leniencyStep = 1.02
+	maxLeniency  = 1.5
+)
+
+// excess is the ratio of errors on u to what is claimed there.
+func (c *cell) excess(k int, u interval.Interval, e zoneError) float64 {
+	curve := &c.Curves[k]
+	value, slope := curve.Zones.Strictest(u)
+	excess := interval.DivUp(e.value, mul(value, math.Abs(curve.Value)))
+	if c.gradients {
+		excess = max(excess, interval.DivUp(e.slope, mul(slope, math.Abs(curve.Slope))))
+	}
+	return excess
 }
 
-func (c *cell) curveErrors(k int, radius float64) (e curveError) {
+func (c *cell) curveErrors(k int, radius float64) (e zoneError, lipschitz float64) {
 	values := valueStrips(c.middle.errors[k], c.across.errors[k])
 	slopes := slopeStrips(c.middle.errors[k], c.across.errors[k])
 	twinSlopes := slopeStrips(c.middle.lines[len(c.Nodes)+k], c.across.lines[len(c.Nodes)+k])
 	for strip := range stripCount {
 		value, slope := c.squareErrors(k, func(n int) (interval.Interval, float64) { return c.lines[n][strip], c.lineSlopes[n][strip] })
-		e.value = max(e.value, add(value, values[strip].Mag()))
-		e.slope = max(e.slope, add(slope, interval.DivUp(slopes[strip].Mag(), radius)))
-		e.lipschitz = max(e.lipschitz, add(slope, interval.DivUp(twinSlopes[strip].Mag(), radius)))
+		e = e.or(zoneError{add(value, values[strip].Mag()), add(slope, interval.DivUp(slopes[strip].Mag(), radius))})
+		lipschitz = max(lipschitz, add(slope, interval.DivUp(twinSlopes[strip].Mag(), radius)))
 	}
-	return e
+	return e, lipschitz
 }
 
-// errorsAtMiddle is about the least that any cell around the middle can prove. It only ends a vain search early.
-func (c *cell) errorsAtMiddle(k int, radius float64) curveError {
+// errorsAtMiddle is about the least that any cell around the middle can prove. It only steers the search.
+func (c *cell) errorsAtMiddle(k int, radius float64) zoneError {
 	value, slope := c.squareErrors(k, func(n int) (interval.Interval, float64) {
 		return c.middle.lines[n][0], c.middle.lines[n][1].Mag()/radius + c.nodes[n].lineSlope
 	})
-	return curveError{value: value + c.middle.errors[k][0].Mag(), slope: slope + c.middle.errors[k][1].Mag()/radius}
+	return zoneError{value + c.middle.errors[k][0].Mag(), slope + c.middle.errors[k][1].Mag()/radius}
 }
 
 // squareErrors bounds the bank less its twin. That difference obeys the twin's

@@ -17,6 +17,7 @@ type gadgets struct {
 	circuit  *circuit.Circuit
 	rounding *rounding
 
+	banks     []*bankProof
 	steps     []stepError
 	steepness []float64 // the size of each step's computed gradient, in units
 	outputs   []noise
@@ -26,7 +27,7 @@ type gadgets struct {
 type stepError struct {
 	own  noise // whatever the arguments' gradients are
 	kept noise
-	// slopes are errors of the derivative with respect to a curve's argument, or each square's argument in a product.
+	// slopes are errors of the derivative with respect to each square's argument in a product.
 	slopes  [2]float64
 	factors [2]interval.Interval // of a product's arguments in those of its squares
 }
@@ -35,23 +36,23 @@ type stepError struct {
 // only the banks of earlier waves, so each wave's banks are bounded side by side.
 func (g *gadgets) bound(ctx context.Context) error {
 	g.steps, g.steepness = make([]stepError, len(g.program.Steps)), make([]float64, len(g.program.Steps))
-	banks := make([]*bankProof, len(g.cert.Banks))
+	g.banks = make([]*bankProof, len(g.cert.Banks))
 	for _, wave := range g.waves() {
 		var fresh []*bankProof
 		for _, s := range wave {
-			if b := g.circuit.Steps[s].Bank; b != circuit.None && banks[b] == nil {
+			if b := g.circuit.Steps[s].Bank; b != circuit.None && g.banks[b] == nil {
 				bank, err := g.newBankProof(b)
 				if err != nil {
 					return g.explain(err)
 				}
-				banks[b], fresh = bank, append(fresh, bank)
+				g.banks[b], fresh = bank, append(fresh, bank)
 			}
 		}
 		if err := parallel.Each(ctx, len(fresh), func(k int) error { return fresh[k].boundCurves(ctx) }); err != nil {
 			return g.explain(err)
 		}
 		for _, s := range wave {
-			if !g.step(s, banks) {
+			if !g.step(s) {
 				return g.explain(&Failure{Cause: Rounding, Step: s})
 			}
 		}
@@ -90,7 +91,7 @@ func (g *gadgets) waves() [][]int {
 	return waves
 }
 
-func (g *gadgets) step(s int, banks []*bankProof) bool {
+func (g *gadgets) step(s int) bool {
 	step, neurons, e := &g.program.Steps[s], &g.circuit.Steps[s], &g.steps[s]
 	ok, steepness := true, 0.0
 	switch step.Kind {
@@ -104,8 +105,8 @@ func (g *gadgets) step(s int, banks []*bankProof) bool {
 			steepness = add(steepness, mul(step.Coefs[k].Mag(), g.steepness[arg]))
 		}
 	case program.Curve:
-		curve := banks[neurons.Bank].curves[neurons.Curve]
-		e.own, e.slopes[0] = noise{curve.value, curve.gradient}, curve.slope
+		curve := g.banks[neurons.Bank].curves[neurons.Curve]
+		e.own.gradient = curve.gradient
 		steepness = add(mul(curve.lipschitz, g.steepness[step.Args[0]]), curve.gradient)
 	case program.Product:
 		steepness, ok = g.product(s)

@@ -130,11 +130,12 @@ func (w *walk) chain(step *program.Step, k int, size, partialError float64) {
 func (w *walk) curve(s int) float64 {
 	step, profile := &w.program.Steps[s], w.encloser.Profile(s)
 	u, shift := w.exact.Values[step.Args[0]], w.values[step.Args[0]]
+	neurons := &w.circuit.Steps[s]
+	own := w.banks[neurons.Bank].on(neurons.Curve, u.Widen(shift))
 	if w.cert.Gradients != circuit.NoGradients {
-		slopeError := w.steps[s].slopes[0]
-		w.chain(step, 0, add(profile.On(u.Widen(shift))[1].Mag(), slopeError), add(slopeError, profile.Change(1, u, shift)))
+		w.chain(step, 0, add(profile.On(u.Widen(shift))[1].Mag(), own.slope), add(own.slope, profile.Change(1, u, shift)))
 	}
-	return profile.Change(0, u, shift)
+	return add(own.value, profile.Change(0, u, shift))
 }
 
 func (w *walk) product(s int) float64 {

@@ -101,7 +101,7 @@ func newRounding(ideal *circuit.Circuit, network *relu.Network, cert *circuit.Ce
 		r.fanOut[r.neuron[source]]++
 	}
 	for i, unit := range cert.Units {
-		if !(0x1p-500 <= unit && unit <= 1) {
+		if !(0x1p-900 <= unit && unit <= 1) {
 			return nil, fmt.Errorf("the certificate gives input %d the unit %v", i, unit)
 		}
 		r.ranges[i], r.steepness[i], r.leastUnit = box[i], unit, min(r.leastUnit, unit)
