@@ -22,7 +22,7 @@ const (
 	laterRounds     = 12
 	usualDrafts     = 4
 	maxDrafts       = 12
-	largeProgram    = 400  // steps; beyond it only two drafts are made
+	largeProgram    = 5000 // in the survey's units of work; beyond it only two drafts are made
 	samplingSlack   = 1.04 // between the errors on samples and those that the prover is asked for
 	leastClaim      = 0.2  // of a curve's tolerance: proving less is not worth the time
 	missCaution     = 1.5  // for each failed proof of a curve
@@ -49,7 +49,7 @@ func (p *planner) design(ctx context.Context) error {
 		p.market.limits[k].most *= roundingRoom
 	}
 	wanted := usualDrafts
-	if len(p.program.Steps) > largeProgram || p.style.Budget > 0 {
+	if p.survey.work() > largeProgram || p.style.Budget > 0 {
 		wanted = 2
 	}
 	boldness, rounds := 1/samplingSlack, firstRounds

@@ -44,9 +44,9 @@ const (
 
 func (m *model) work() int {
 	work := m.program.Derivatives
-	for _, step := range m.program.Steps {
+	for s, step := range m.program.Steps {
 		if work += 2; step.Kind == program.Curve {
-			work += curveWork
+			work += curveWork + m.encloser.Profile(s).Size()
 		}
 	}
 	return work

@@ -62,6 +62,9 @@ func newStep(n *Node, slot func(ID) int) step {
 	return s
 }
 
+// Len is the number of operations.
+func (t *Tape) Len() int { return len(t.steps) }
+
 // Tape compiles the computation of roots from leaves. Every path from a root to
 // an input must meet a leaf.
 func (g *Graph) Tape(roots, leaves []ID) *Tape {

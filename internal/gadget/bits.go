@@ -52,7 +52,9 @@ func (d *draft) finish(limit int) *Design {
 		}
 	}
 	bits := p.bitsAt(ample)
-	p.trim(bits)
+	if len(p.rows)*len(bits)*len(bits) < trimBudget {
+		p.trim(bits)
+	}
 	design := d.design(bits)
 	if design == nil || design.Cost >= limit {
 		return nil
@@ -185,6 +187,9 @@ func (p *bitPlan) feasible(bits []int) bool {
 	}
 	return true
 }
+
+// trimBudget bounds the work of trim.
+const trimBudget = 30_000_000
 
 // trim takes off the bits that rounding up left spare, the least missed first.
 func (p *bitPlan) trim(bits []int) {

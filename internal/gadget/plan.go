@@ -3,11 +3,9 @@
 package gadget
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/sobolev/sobolev/internal/circuit"
 	"github.com/sobolev/sobolev/internal/interval"
@@ -65,30 +63,21 @@ func (u *Unreachable) Error() string {
 
 // Degrees of polynomials. Low ones are cheap to try, so they go first and set the cost to beat.
 const (
-	lowDegree       = 8
-	maxSharedDegree = 40
-	maxDegree       = 128
-	maxSharings     = 6
+	lowDegree = 8
+	maxDegree = 128
 )
 
 // Plan designs banks for curves of one argument, which lies in reach.
 func Plan(ctx context.Context, p *program.Program, reach interval.Interval, targets []Target, style *Style) ([]*Design, error) {
 	curves := make([]*curve, len(targets))
-	alone := make([]*Design, len(targets))
 	for k, target := range targets {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
 		curves[k] = newCurve(p, reach, target, style)
-		var err error
-		if alone[k], err = designAlone(curves[k]); err != nil {
-			return nil, err
-		}
 	}
-	if len(targets) == 1 {
-		return alone, nil
+	if len(curves) > 1 {
+		return designTogether(ctx, curves)
 	}
-	return share(curves, alone), nil
+	design, err := designAlone(curves[0], style.limit())
+	return []*Design{design}, err
 }
 
 // contest keeps the cheapest design offered.
@@ -106,8 +95,8 @@ func (c *contest) offer(d *draft) {
 	}
 }
 
-func designAlone(whole *curve) (*Design, error) {
-	c := contest{limit: cmp.Or(whole.style.Budget, whole.style.Cost(maxWeights, maxWeights))}
+func designAlone(whole *curve, limit int) (*Design, error) {
+	c := contest{limit: limit}
 	folded := whole.mirrored()
 	if !folded.findLandmarks() {
 		return nil, &Unreachable{Step: whole.Step, TooIntricate: true}
@@ -140,47 +129,4 @@ func designAlone(whole *curve) (*Design, error) {
 		return nil, &Unreachable{Step: whole.Step}
 	}
 	return c.best, nil
-}
-
-// share lets the curves of lowest degree use one polynomial basis, where that is cheaper than their own banks.
-func share(curves []*curve, alone []*Design) []*Design {
-	type member struct {
-		index int
-		coefs []float64
-	}
-	var members []member
-	for k, c := range curves {
-		for _, degree := range []int{lowDegree, maxSharedDegree} {
-			if fits := c.fitPolynomials(c.wholeSpan(), degree); len(fits) > 0 && c.findLandmarks() {
-				members = append(members, member{k, fits[len(fits)-1]})
-				break
-			}
-		}
-	}
-	slices.SortStableFunc(members, func(a, b member) int { return cmp.Compare(len(a.coefs), len(b.coefs)) })
-
-	var best *Design
-	var bestCount, bestSaving, tried int
-	for count := len(members); count >= 2 && tried < maxSharings; count-- {
-		if count < len(members) && len(members[count].coefs) == len(members[count-1].coefs) {
-			continue
-		}
-		tried++
-		var group []*curve
-		var coefs [][]float64
-		apart := 0
-		for _, m := range members[:count] {
-			group, coefs, apart = append(group, curves[m.index]), append(coefs, m.coefs), apart+alone[m.index].Cost
-		}
-		if design := draftPolynomials(group, group[0].wholeSpan(), coefs).finish(apart - bestSaving); design != nil {
-			best, bestCount, bestSaving = design, count, apart-design.Cost
-		}
-	}
-	if best == nil {
-		return alone
-	}
-	for _, m := range members[:bestCount] {
-		alone[m.index] = nil
-	}
-	return append(slices.DeleteFunc(alone, func(d *Design) bool { return d == nil }), best)
 }

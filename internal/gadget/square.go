@@ -1,6 +1,7 @@
 package gadget
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/sobolev/sobolev/internal/circuit"
@@ -34,6 +35,8 @@ func (s *Style) Cost(weights, relus int) int {
 	}
 	return weights
 }
+
+func (s *Style) limit() int { return cmp.Or(s.Budget, s.Cost(maxWeights, maxWeights)) }
 
 // MaxBits is where a square's cells come down to the size of its own rounding errors.
 func (s *Style) MaxBits() int { return int(-math.Log2(s.Roundoff())) - 10 }

@@ -49,6 +49,9 @@ func NewProfile(tape *formula.Tape, curvature bool) *Profile {
 	}
 }
 
+// Size tells how long the curve is, in operations.
+func (p *Profile) Size() int { return p.tape.Len() }
+
 func (p *Profile) jet(u interval.Interval) jet {
 	j, known := p.cells[u]
 	if !known {

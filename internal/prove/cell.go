@@ -18,11 +18,9 @@ type cell struct {
 	*bankProof
 	tape           *formula.Tape
 	middle, across expansion
-	// For each node, strip by strip: its line, and the size of that line's slope in s.
-	lines      []strips
-	lineSlopes [][stripCount]float64
-	adjoints   []interval.Interval
-	found      []zoneError
+	lines          []lineStrips // by node
+	adjoints       []balls
+	found          []zoneError
 }
 
 // expansion holds Taylor series of the exact twin and the curves, about a point or over an interval.
@@ -52,8 +50,8 @@ func newCell(b *bankProof) *cell {
 		bankProof: b,
 		tape:      b.program.Graph.Tape(roots, []formula.ID{b.program.Steps[b.Curves[0].Step].Of}),
 		middle:    newExpansion(), across: newExpansion(),
-		lines: make([]strips, len(b.Nodes)), lineSlopes: make([][stripCount]float64, len(b.Nodes)),
-		adjoints: make([]interval.Interval, len(b.Nodes)), found: make([]zoneError, len(b.Curves)),
+		lines:    make([]lineStrips, len(b.Nodes)),
+		adjoints: make([]balls, len(b.Nodes)), found: make([]zoneError, len(b.Curves)),
 	}
 }
 
@@ -107,12 +105,13 @@ func (c *cell) check(u interval.Interval, splines []affine) (failed int, hopeles
 	c.expand(&c.middle, interval.Point(u.Mid()), radius, splines)
 	c.expand(&c.across, u, radius, splines)
 	for n := range c.Nodes {
-		c.lines[n] = valueStrips(c.middle.lines[n], c.across.lines[n])
-		if !(add(c.lines[n].largest(), c.nodes[n].lineValue) < 1) {
+		values := valueStrips(c.middle.lines[n], c.across.lines[n])
+		if !(add(values.largest(), c.nodes[n].lineValue) < 1) {
 			return 0, c.middle.lines[n][0].Mig()+c.nodes[n].lineValue >= 1
 		}
+		c.lines[n].values = ballsOf(&values)
 		for strip, slope := range slopeStrips(c.middle.lines[n], c.across.lines[n]) {
-			c.lineSlopes[n][strip] = add(interval.DivUp(slope.Mag(), radius), c.nodes[n].lineSlope)
+			c.lines[n].slopes[strip] = c.slopeEffect(n, slope, radius)
 		}
 	}
 	for k := range c.Curves {
@@ -131,6 +130,10 @@ func (c *cell) check(u interval.Interval, splines []affine) (failed int, hopeles
 		}
 	}
 	return circuit.None, false
+}
+
+func (c *cell) slopeEffect(node int, slope interval.Interval, radius float64) float64 {
+	return mul(c.nodes[node].slope, add(interval.DivUp(slope.Mag(), radius), c.nodes[node].lineSlope))
 }
 
 const (
@@ -153,43 +156,19 @@ func (c *cell) curveErrors(k int, radius float64) (e zoneError, lipschitz float6
 	values := valueStrips(c.middle.errors[k], c.across.errors[k])
 	slopes := slopeStrips(c.middle.errors[k], c.across.errors[k])
 	twinSlopes := slopeStrips(c.middle.lines[len(c.Nodes)+k], c.across.lines[len(c.Nodes)+k])
-	for strip := range stripCount {
-		value, slope := c.squareErrors(k, func(n int) (interval.Interval, float64) { return c.lines[n][strip], c.lineSlopes[n][strip] })
-		e = e.or(zoneError{add(value, values[strip].Mag()), add(slope, interval.DivUp(slopes[strip].Mag(), radius))})
-		lipschitz = max(lipschitz, add(slope, interval.DivUp(twinSlopes[strip].Mag(), radius)))
+	for strip, squares := range c.squareErrors(k, c.lines) {
+		e = e.or(zoneError{add(squares.value, values[strip].Mag()), add(squares.slope, interval.DivUp(slopes[strip].Mag(), radius))})
+		lipschitz = max(lipschitz, add(squares.slope, interval.DivUp(twinSlopes[strip].Mag(), radius)))
 	}
 	return e, lipschitz
 }
 
 // errorsAtMiddle is about the least that any cell around the middle can prove. It only steers the search.
 func (c *cell) errorsAtMiddle(k int, radius float64) zoneError {
-	value, slope := c.squareErrors(k, func(n int) (interval.Interval, float64) {
-		return c.middle.lines[n][0], c.middle.lines[n][1].Mag()/radius + c.nodes[n].lineSlope
-	})
-	return zoneError{value + c.middle.errors[k][0].Mag(), slope + c.middle.errors[k][1].Mag()/radius}
-}
-
-// squareErrors bounds the bank less its twin. That difference obeys the twin's
-// own linearised recurrence with each node's error as a source, so it is exactly
-// the sum of those errors, each times the twin's derivative with respect to the node.
-func (c *cell) squareErrors(k int, line func(node int) (value interval.Interval, slopeSize float64)) (value, slope float64) {
-	clear(c.adjoints)
-	spread := func(l *circuit.Line, adjoint interval.Interval) {
-		for _, use := range l.Uses {
-			c.adjoints[use.Node] = c.adjoints[use.Node].Add(adjoint.Scale(use.Weight))
-		}
+	for n := range c.Nodes {
+		c.lines[n] = lineStrips{}
+		c.lines[n].values.mid[0], c.lines[n].slopes[0] = c.middle.lines[n][0].Mid(), c.slopeEffect(n, c.middle.lines[n][1], radius)
 	}
-	spread(&c.Curves[k].Line, interval.Point(1))
-	value = c.curves[k].lineNoise
-	for n := len(c.Nodes) - 1; n >= 0; n-- {
-		adjoint := c.adjoints[n]
-		value = add(value, mul(adjoint.Mag(), c.nodes[n].value))
-		if c.Nodes[n].Square != nil {
-			a, slopeSize := line(n)
-			slope = add(slope, mul(adjoint.Mag(), mul(c.nodes[n].slope, slopeSize)))
-			adjoint = adjoint.Mul(a).Scale(2)
-		}
-		spread(&c.Nodes[n].Line, adjoint)
-	}
-	return value, slope
+	e := c.squareErrors(k, c.lines)[0]
+	return zoneError{e.value + c.middle.errors[k][0].Mag(), e.slope + c.middle.errors[k][1].Mag()/radius}
 }
