@@ -67,6 +67,13 @@ const (
 	maxDegree = 128
 )
 
+// Heuristics that save trying what cannot win.
+const (
+	fewParabolas        = 20
+	leastQuarticWeights = 130
+	leastQuarticRelus   = 12
+)
+
 // Plan designs banks for curves of one argument, which lies in reach.
 func Plan(ctx context.Context, p *program.Program, reach interval.Interval, targets []Target, style *Style) ([]*Design, error) {
 	curves := make([]*curve, len(targets))
@@ -77,7 +84,10 @@ func Plan(ctx context.Context, p *program.Program, reach interval.Interval, targ
 		return designTogether(ctx, curves)
 	}
 	design, err := designAlone(curves[0], style.limit())
-	return []*Design{design}, err
+	if err != nil {
+		return nil, err
+	}
+	return []*Design{design}, nil
 }
 
 // contest keeps the cheapest design offered.
@@ -113,11 +123,13 @@ func designAlone(whole *curve, limit int) (*Design, error) {
 	if isEven {
 		c.polynomials(folded, even, lowDegree)
 	}
-	for _, degree := range []int{4, 2, 1} {
-		if degree/2 <= whole.style.Nesting {
-			c.splines(folded, degree)
-		}
+	// A few parabolas are quickly tried, and if they will do, quartics have too many squares to win.
+	c.splines(folded, 2, fewParabolas)
+	if c.limit > whole.style.Cost(leastQuarticWeights, leastQuarticRelus) {
+		c.splines(folded, 4, maxPieces)
+		c.splines(folded, 2, maxPieces)
 	}
+	c.splines(folded, 1, maxWeights/4)
 	// Each degree costs at least a short square, so the cost to beat limits the degree.
 	if degree := min(maxDegree, c.limit/whole.style.Cost(minWeightsPerDegree, minRelusPerDegree)); degree > lowDegree && whole.style.Nesting > 3 {
 		c.polynomials(plain, plain.wholeSpan(), degree)

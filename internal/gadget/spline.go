@@ -18,7 +18,10 @@ var weightsPerPiece = map[int]int{1: 3, 2: 4, 4: 6}
 
 // splines offers banks whose pieces all share the same few squares. A square's argument is a
 // broken line, so each piece scales it by a slope of its own, at the cost of one weight.
-func (c *contest) splines(target *curve, degree int) {
+func (c *contest) splines(target *curve, degree, most int) {
+	if degree/2 > target.style.Nesting {
+		return
+	}
 	signs, shares := []float64{1}, []float64{0.75, 0.45, 0.2}
 	switch degree {
 	case 1:
@@ -26,12 +29,12 @@ func (c *contest) splines(target *curve, degree int) {
 	case 4:
 		signs = []float64{1, -1}
 	}
-	// A row's rounding grows as the cube of its pieces, which leaves a square's argument no use for more.
-	most := min(maxPieces, int(math.Cbrt(0.01/target.style.Roundoff())))
-	if degree == 1 && target.style.Nesting == 0 {
-		most = maxWeights / 4
-	} else if degree == 1 {
-		most = min(maxPieces, int(math.Sqrt(0.01/target.style.Roundoff())))
+	// A row's rounding grows as the cube of its pieces in a square's argument, and as their square elsewhere.
+	switch {
+	case degree > 1:
+		most = min(most, int(math.Cbrt(0.05/target.style.Roundoff())))
+	case target.style.Nesting > 0:
+		most = min(most, maxPieces, int(math.Sqrt(0.01/target.style.Roundoff())))
 	}
 	for _, sign := range signs {
 		for _, share := range shares {

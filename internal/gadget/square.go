@@ -3,6 +3,7 @@ package gadget
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/sobolev/sobolev/internal/circuit"
 )
@@ -75,7 +76,7 @@ func (s *Style) Fold(bits, terms int) (best Fold, found bool) {
 		}
 	}
 	// Halving, with the folded value kept at every second level, takes the fewest weights and hinges.
-	halving := evenLevels(bits, bits, circuit.Unkept)
+	halving := slices.Repeat([]circuit.Level{{Ways: 2}}, bits)
 	for j := 1; j < bits-2; j += 2 {
 		halving[j].Keep = circuit.KeptBefore
 	}
