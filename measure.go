@@ -6,7 +6,9 @@ import (
 	"errors"
 
 	"github.com/sobolev/sobolev/internal/measure"
+	"github.com/sobolev/sobolev/internal/model"
 	"github.com/sobolev/sobolev/internal/norm"
+	"github.com/sobolev/sobolev/relu"
 )
 
 // MeasureOptions say which norm to take, and how well.
@@ -52,6 +54,9 @@ func (m *Model) Measure(ctx context.Context, target Problem, options MeasureOpti
 		return Measurement{}, err
 	}
 	subject := measure.Subject{Box: p.box, Target: p.target, Network: m.data.Network, Evaluator: m.WithOutside(Extrapolate), Work: len(m.data.Network.Weight)}
+	if m.data.Precision == model.Float32 { // rounded inputs would make the network a staircase, whose norms are infinite
+		subject.Evaluator = relu.NewEvaluator(m.data.Network)
+	}
 	if p.target == nil {
 		return options.measure(ctx, subject, "network")
 	}

@@ -23,6 +23,8 @@ type SliceOptions struct {
 	Output string
 	// Alone leaves out the target that the model remembers.
 	Alone bool
+	// Data, if set, is a table to compare the network with.
+	Data *Table
 }
 
 // Slice holds one output of a network and of its target, sampled for a plot.
@@ -35,7 +37,8 @@ type Slice struct {
 	Points [][]float64 // for each axis, the coordinate of each sample
 
 	Network Samples
-	Target  *Samples // nil if there is none
+	Target  *Samples   // nil if there is none
+	Data    *SliceData // likewise
 
 	// The model's bounds on the error, and on its derivative along each axis; nil where they do not apply.
 	ValueBound  *float64
@@ -70,6 +73,11 @@ func (m *Model) Slice(ctx context.Context, target Problem, options SliceOptions)
 		return nil, err
 	}
 	slice := s.empty()
+	if options.Data != nil {
+		if slice.Data, err = s.data(ctx, options.Data); err != nil {
+			return nil, err
+		}
+	}
 	const block = 256
 	count := len(slice.Network.Values)
 	err = parallel.Each(ctx, (count+block-1)/block, func(i int) error { return s.sample(slice, i*block, min((i+1)*block, count)) })

@@ -26,6 +26,7 @@ const (
 	Broad               // a Line that shows from under another
 	Dashed              // a limit
 	Marked              // a line with a dot at each point
+	Dots                // in any order; of very many, only some
 	Guide               // a dashed line that does not widen the axes
 )
 
@@ -46,8 +47,8 @@ func (c Color) rgba() color.RGBA {
 	return [...]color.RGBA{{0, 114, 178, 255}, {230, 159, 0, 255}, {0, 158, 115, 255}, {213, 60, 0, 255}, {165, 165, 165, 255}, {40, 40, 40, 255}}[c]
 }
 
-// columns is the most points, in pairs, that a line keeps.
-const columns = 1000
+// The most points, in pairs, that a line and a set of dots keep.
+const columns, mostDots = 1000, 10_000
 
 // drawable drops what the axes cannot show, and keeps of each short run only the lowest and the highest point.
 func (c Curve) drawable(x, y Axis) Curve {
@@ -58,7 +59,11 @@ func (c Curve) drawable(x, y Axis) Curve {
 		}
 	}
 	kept := Curve{Name: c.Name, Style: c.Style, Color: c.Color}
-	for run := range slices.Chunk(shown, len(shown)/columns+1) {
+	length := len(shown)/columns + 1
+	if c.Style == Dots {
+		length = len(shown)/mostDots + 1
+	}
+	for run := range slices.Chunk(shown, length) {
 		low, high := run[0], run[0]
 		for _, i := range run {
 			if c.Y[i] < c.Y[low] {
@@ -88,8 +93,8 @@ func (c Curve) stroke() draw.LineStyle {
 }
 
 func (c Curve) mark(canvas draw.Canvas, at vg.Point) {
-	if c.Style == Marked {
-		canvas.DrawGlyphNoClip(draw.GlyphStyle{Color: c.Color.rgba(), Radius: 2.5, Shape: draw.CircleGlyph{}}, at)
+	if radius, marked := map[Style]vg.Length{Marked: 2.5, Dots: 1.2}[c.Style]; marked {
+		canvas.DrawGlyphNoClip(draw.GlyphStyle{Color: c.Color.rgba(), Radius: radius, Shape: draw.CircleGlyph{}}, at)
 	}
 }
 
@@ -100,13 +105,17 @@ func (c Curve) Plot(canvas draw.Canvas, p *plot.Plot) {
 	for i := range points {
 		points[i] = vg.Point{X: toX(c.X[i]), Y: toY(c.Y[i])}
 	}
-	canvas.StrokeLines(c.stroke(), canvas.ClipLinesXY(points)...)
+	if c.Style != Dots {
+		canvas.StrokeLines(c.stroke(), canvas.ClipLinesXY(points)...)
+	}
 	for _, at := range points {
 		c.mark(canvas, at)
 	}
 }
 
 func (c Curve) drawSample(canvas draw.Canvas, at vg.Point, length vg.Length) {
-	canvas.StrokeLine2(c.stroke(), at.X, at.Y, at.X+length, at.Y)
+	if c.Style != Dots {
+		canvas.StrokeLine2(c.stroke(), at.X, at.Y, at.X+length, at.Y)
+	}
 	c.mark(canvas, vg.Point{X: at.X + length/2, Y: at.Y})
 }

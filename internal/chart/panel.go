@@ -47,7 +47,12 @@ func (p Panel) draw(out *plot.Plot, tile draw.Canvas) {
 	}
 	style := textStyle(11)
 	style.YAlign = draw.YTop
-	title := fitted(p.Title, style, frame.Size().X+barRoom)
+	room := tile.Max.X - frame.Min.X
+	if p.Map != nil {
+		room += barRoom
+	}
+	style.Font.Size *= min(max(0.95*room/style.Width(p.Title+"…"), 0.7), 1) // a long title ends in a number, which must not be cut
+	title := fitted(p.Title, style, room)
 	tile.FillText(style, vg.Point{X: frame.Min.X, Y: tile.Max.Y}, title)
 	p.drawLegend(frame, tile.Max.Y-6, frame.Size().X-style.Width(title))
 }
