@@ -1,5 +1,8 @@
 package kernel
 
+//go:generate go -C gen run . -out ../run_amd64.s -stubs ../run_amd64.go -pkg kernel
+//go:generate go -C gen run ./neon -out ../run_arm64.s -stubs ../run_arm64.go
+
 // A kernel interprets a tape over blocks of one size.
 type kernel[T Float] struct {
 	name   string

@@ -4,8 +4,6 @@ package kernel
 
 import "golang.org/x/sys/cpu"
 
-//go:generate go -C gen run . -out ../run_amd64.s -stubs ../run_amd64.go -pkg kernel
-
 // assembly returns the kernels that this processor can run, the fastest first.
 func assembly() []instructionSet {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
