@@ -1,0 +1,166 @@
+// Package fit turns samples of a function into a smooth model, written as a problem file for the compiler.
+//
+// Each output is the mean of a Gaussian process whose kernel is a product over the inputs. The mean is
+// expanded in Chebyshev polynomials and compressed to a tensor train, which takes few products to evaluate.
+// Nothing here is proved: every error that this package reports is an estimate.
+package fit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/sobolev/sobolev/internal/table"
+)
+
+// The limits on a table.
+const (
+	MaxInputs  = 32
+	MaxOutputs = 64
+	MaxRows    = 5_000_000
+)
+
+// The error that a model is taken to have lies between these shares of the output's deviation. Below
+// the first, a network grows for a gain that few need; above the second, the estimate is mostly noise.
+const finestShare, coarsestShare = 1e-3, 1e-2
+
+// Model is a smooth model of a table.
+type Model struct {
+	Text    string // of a problem file
+	Outputs []Output
+}
+
+// Output says how well one output is modelled, in its own units.
+type Output struct {
+	// HeldOut estimates the root mean square distance from rows that the fit has not seen.
+	HeldOut float64
+	// Conflicts counts the rows that disagree with another at the same point, by at most Spread.
+	Conflicts int
+	Spread    float64
+	// Tolerance is an error that a network may add without spoiling the fit, and Range is about the model's.
+	Tolerance, Range float64
+}
+
+// Options are all optional.
+type Options struct {
+	// Detail holds, for each output, a size below the default down to which the model keeps detail, if the data have it.
+	Detail   []float64
+	Progress func(stage string)
+}
+
+// Table fits a model to every row.
+func Table(ctx context.Context, t *table.Samples, options Options) (*Model, error) {
+	if err := Check(t); err != nil {
+		return nil, err
+	}
+	var box Box
+	for _, column := range t.X {
+		box = append(box, [2]float64{slices.Min(column), slices.Max(column)})
+	}
+	points := box.unitPoints(t.X)
+	model := &Model{Outputs: make([]Output, len(t.Y))}
+	polynomials := make([]*polynomial, len(t.Y))
+	for o, name := range t.Outputs {
+		if options.Progress != nil {
+			options.Progress("fitting " + name)
+		}
+		var slopes [][]float64
+		if t.Slopes != nil {
+			slopes = t.Slopes[o]
+		}
+		job := outputJob{detail: math.Inf(1), budget: maxCost / len(t.Y)}
+		if options.Detail != nil {
+			job.detail = options.Detail[o]
+		}
+		job.sample, job.scale = newSample(box, points, t.Y[o], slopes)
+		var err error
+		if polynomials[o], model.Outputs[o], err = job.run(ctx); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	model.Text = problemText(box, t.Inputs, t.Outputs, polynomials)
+	return model, nil
+}
+
+// Check reports what keeps a table from being fitted, as far as a glance can tell.
+func Check(t *table.Samples) error {
+	switch {
+	case len(t.X) > MaxInputs:
+		return fmt.Errorf("%d inputs are past the limit of %d for a fit; choose some with --inputs, or if the table is a matrix add --matrix", len(t.X), MaxInputs)
+	case len(t.Y) > MaxOutputs:
+		return fmt.Errorf("%d outputs are past the limit of %d for a fit; choose some with --outputs", len(t.Y), MaxOutputs)
+	case len(t.X) > 0 && len(t.X[0]) > MaxRows:
+		return fmt.Errorf("%d rows are past the limit of %d for a fit; keep a part of them", len(t.X[0]), MaxRows)
+	}
+	return t.Check()
+}
+
+type outputJob struct {
+	sample *sample
+	scale  scale
+	detail float64
+	budget int
+}
+
+func (j outputJob) run(ctx context.Context) (*polynomial, Output, error) {
+	s, repeated := j.sample.distinct()
+	unit := j.scale.deviation
+	if needed := s.inputs() + 2; len(s.y) < needed {
+		return nil, Output{}, fmt.Errorf("%d distinct rows are too few; this many inputs need at least %d", len(s.points), (needed-1)/len(s.kinds)+1)
+	}
+	if unit == 0 {
+		size := cmp.Or(math.Abs(j.scale.mean), 1)
+		return &polynomial{scale: j.scale}, Output{Tolerance: finestShare * size, Range: size}, nil
+	}
+	p, m, t, err := s.smooth(ctx)
+	if err != nil {
+		return nil, Output{}, err
+	}
+	heldOut, err := s.heldOutError(ctx, p)
+	if err != nil {
+		return nil, Output{}, err
+	}
+	assumed := max(finestShare, min(heldOut, coarsestShare))
+	model := t.cut(j.scale, min(assumed, max(heldOut, j.detail/unit, 1e-12))/10, j.budget)
+	var lost, values []float64
+	for _, x := range s.thinned(maxPredictions).points {
+		values = append(values, model.at(x))
+		lost = append(lost, values[len(values)-1]-j.scale.mean-unit*m.at(x))
+	}
+	for _, x := range randomPoints(seeded(), maxPredictions, s.inputs()) {
+		values = append(values, model.at(x))
+	}
+	return model, Output{
+		HeldOut:   math.Hypot(unit*heldOut, floats.Norm(lost, 2)/math.Sqrt(float64(len(lost)))),
+		Conflicts: repeated.conflicts, Spread: unit * repeated.spread,
+		Tolerance: unit * assumed / 2, Range: max(unit, floats.Max(values)-floats.Min(values)),
+	}, nil
+}
+
+// smooth learns a prior from sorted rows, and returns it with its mean and the mean's expansion.
+func (s *sample) smooth(ctx context.Context) (prior, mean, *train, error) {
+	p, err := tune(ctx, s)
+	if err != nil {
+		return p, nil, nil, err
+	}
+	m, err := s.condition(ctx, p)
+	if err != nil {
+		return p, nil, nil, err
+	}
+	t, err := m.expand(chainOrder(p.lengths))
+	return p, m, t, err
+}
+
+// chainOrder puts the inputs of shortest length in the middle of a train, which keeps its ranks low.
+func chainOrder(lengths []float64) []int {
+	axes, order := count(len(lengths)), []int{}
+	slices.SortStableFunc(axes, func(a, b int) int { return cmp.Compare(lengths[a], lengths[b]) })
+	for i, axis := range axes {
+		order = slices.Insert(order, i%2*len(order), axis)
+	}
+	return order
+}

@@ -1,0 +1,139 @@
+package fit
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/sobolev/sobolev/internal/parallel"
+)
+
+const (
+	// maxExact is how many scattered observations are solved for directly, at a cubic cost.
+	maxExact = 2500
+	// More of them get as many centers as this many multiplications allow, within the next two.
+	centerWork                = 5e10
+	fewestCenters, maxCenters = 400, 1500
+	// roundingShare of a covariance's largest eigenvalue is lost to rounding.
+	roundingShare = 1e-15
+)
+
+// mean is what a prior expects of a function, given a sample.
+type mean interface {
+	at(x []float64) float64
+	// expand approximates it by polynomials, with the axes in the given order.
+	expand(order []int) (*train, error)
+}
+
+func (s *sample) condition(ctx context.Context, p prior) (mean, error) {
+	if g := s.grid(); g != nil {
+		return g.condition(p)
+	}
+	if len(s.y) > maxExact {
+		return s.regress(ctx, p)
+	}
+	weights, err := solveNearby(p.gram(s), s.y)
+	return &kernelSum{p, &sample{s.points, s.kinds, weights}}, err
+}
+
+// solveNearby solves a system that is positive definite but for rounding, which it outweighs on the diagonal.
+func solveNearby(gram *mat.SymDense, y []float64) ([]float64, error) {
+	ridge := roundingShare * mat.Trace(gram)
+	for range 8 {
+		var cholesky mat.Cholesky
+		if cholesky.Factorize(gram) {
+			return solveWith(&cholesky, y), nil
+		}
+		addToDiagonal(gram, ridge)
+		ridge *= 10
+	}
+	return nil, errSingular
+}
+
+func addToDiagonal(m *mat.SymDense, term float64) {
+	for i := range m.SymmetricDim() {
+		m.SetSym(i, i, m.At(i, i)+term)
+	}
+}
+
+// regress fits the weights of a basis, in time that is linear in the rows.
+func (s *sample) regress(ctx context.Context, p prior) (mean, error) {
+	most := max(fewestCenters, min(int(math.Sqrt(centerWork/float64(len(s.y)))), maxCenters))
+	b := newBasis(p, s.points, most, max(1e-13, p.noise/1000))
+	p.noise += b.missed
+	p.slopeNoise += b.missed / math.Pow(slices.Min(p.lengths), 2)
+	// A fixed number of shares gives the same sums on any number of cores.
+	const shares = 8
+	size := len(b.centers)
+	grams, projections := make([]*mat.SymDense, shares), make([][]float64, shares)
+	err := parallel.Each(ctx, shares, func(i int) error {
+		grams[i], projections[i] = mat.NewSymDense(size, nil), make([]float64, size)
+		rows := count(len(s.points))[i*len(s.points)/shares : (i+1)*len(s.points)/shares]
+		for block := range slices.Chunk(rows, 128) {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			s.subset(block).addNormalEquations(p, b, grams[i], projections[i])
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i := 1; i < shares; i++ {
+		grams[0].AddSym(grams[0], grams[i])
+		floats.Add(projections[0], projections[i])
+	}
+	addToDiagonal(grams[0], 1)
+	weights, err := solveNearby(grams[0], projections[0])
+	if err != nil {
+		return nil, err
+	}
+	return b.sum(weights), nil
+}
+
+func (s *sample) addNormalEquations(p prior, b *basis, gram *mat.SymDense, projection []float64) {
+	features := b.at(s.points, s.kinds)
+	for i, y := range s.y {
+		row, weight := features.RawRowView(i), 1/math.Sqrt(p.noiseOf(s.kinds[i%len(s.kinds)]))
+		floats.Scale(weight, row)
+		floats.AddScaled(projection, weight*y, row)
+	}
+	gram.SymRankK(gram, 1, features.T())
+}
+
+// kernelSum is a sum of covariances with observations, each times the weight in its place.
+// The weights are huge and cancel, so it is never compiled as it stands.
+type kernelSum struct {
+	prior   prior
+	weights *sample
+}
+
+func (k *kernelSum) at(x []float64) float64 {
+	return floats.Dot(entries(k.prior.cross(k.weights.points, k.weights.kinds, [][]float64{x})), k.weights.y)
+}
+
+func (k *kernelSum) expand(order []int) (*train, error) {
+	var series []*mat.Dense
+	for _, axis := range order {
+		series = append(series, chebyshevSeries(k.along(axis)))
+	}
+	return trainOfProducts(k.weights.y, series, order)
+}
+
+// along evaluates each term's factor on one axis at the nodes, a column for each term.
+func (k *kernelSum) along(axis int) *mat.Dense {
+	var values []float64
+	for _, x := range nodes() {
+		for _, z := range k.weights.points {
+			f := k.prior.factor(axis, z[axis]-x)
+			for _, observed := range k.weights.kinds {
+				values = append(values, f.at[order(axis, observed, value)])
+			}
+		}
+	}
+	return reshape(values, maxTerms)
+}
