@@ -2,6 +2,7 @@ package train
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -16,6 +17,14 @@ type Errors struct {
 
 // Spread is the root mean square of an error, and its largest size.
 type Spread struct{ RMS, Max float64 }
+
+// Known reports whether the target gives this quantity.
+func (s Spread) Known() bool { return !math.IsNaN(s.RMS) }
+
+// HasGradient reports whether the target gives every derivative of the output.
+func (e Errors) HasGradient() bool {
+	return !slices.ContainsFunc(e.Slopes, func(s Spread) bool { return !s.Known() })
+}
 
 func (t *Target) errorsOn(s Samples, e *relu.Evaluator) ([]Errors, error) {
 	got := Samples{Y: make([]float64, len(s.Y)), DY: make([]float64, len(s.DY))}

@@ -36,8 +36,11 @@ const (
 // FromFunction samples a function anew for every step. f fills in the values
 // and derivatives at the points, and is called from many goroutines.
 func FromFunction(ctx context.Context, box [][2]float64, outputs int, f func(Samples) error, seed uint64) (*Target, error) {
+	t, err := newTarget(box, outputs)
+	if err != nil {
+		return nil, err
+	}
 	points := newSequence(box, seed)
-	t := &Target{box: box, outputs: outputs}
 	t.draw = func(first uint64, into Samples) error {
 		points.fill(first, into.X)
 		if err := f(into); err != nil {
@@ -79,8 +82,11 @@ type Table struct {
 }
 
 // FromTable trains on most of the rows, of which there are at least two, and keeps the others to judge by.
-func FromTable(box [][2]float64, table Table, seed uint64) *Target {
-	t := &Target{box: box, outputs: len(table.Y)}
+func FromTable(box [][2]float64, table Table, seed uint64) (*Target, error) {
+	t, err := newTarget(box, len(table.Y))
+	if err != nil {
+		return nil, err
+	}
 	order := rand.New(rand.NewPCG(seed, 1)).Perm(len(table.Y[0]))
 	held := max(len(order)/heldBack, 1)
 	seen, unseen := order[held:], order[:held]
@@ -99,7 +105,7 @@ func FromTable(box [][2]float64, table Table, seed uint64) *Target {
 		}
 		return nil
 	}
-	return t
+	return t, nil
 }
 
 func (t Table) copyRow(row int, to Samples) {

@@ -25,7 +25,7 @@ const (
 	averageRate         = 0.05
 )
 
-// Options say what to train. The caller checks their ranges.
+// Options say what to train. They must pass Validate.
 type Options struct {
 	Widths     []int // of the hidden layers
 	Steps      int

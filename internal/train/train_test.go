@@ -89,11 +89,13 @@ func TestDerivativeColumnsHelpAndMayBeMissing(t *testing.T) {
 		table.Y[0], slopes = append(table.Y[0], math.Sin(4*x)+y), append(slopes, 4*math.Cos(4*x))
 	}
 	table.Slopes = [][][]float64{{slopes, nil}}
+	target, err := FromTable(wavesBox, table, 1)
+	must(t, err)
 	options := Options{Widths: []int{24, 24}, Steps: 600}
-	with := run(t.Context(), t, FromTable(wavesBox, table, 1), options)
+	with := run(t.Context(), t, target, options)
 	options.ValuesOnly = true
-	without := run(t.Context(), t, FromTable(wavesBox, table, 1), options)
-	if a, b := with.Errors[0], without.Errors[0]; with.Samples != 10 || !math.IsNaN(a.Slopes[1].RMS) || !(a.Slopes[0].RMS < b.Slopes[0].RMS) {
+	without := run(t.Context(), t, target, options)
+	if a, b := with.Errors[0], without.Errors[0]; with.Samples != 10 || a.HasGradient() || !(a.Slopes[0].RMS < b.Slopes[0].RMS) {
 		t.Errorf("on %d rows: %v with derivatives, %v without", with.Samples, a, b)
 	}
 }
