@@ -24,7 +24,7 @@ type TrainOptions struct {
 	Seed uint64
 	// Norm is "H1", the default, to train on values and derivatives, or "L2" for values alone.
 	Norm string
-	// Relative weighs errors as if all inputs had like ranges, and all outputs like spreads.
+	// Relative weighs derivatives as if every input ran from −1 to 1: for inputs of unlike units.
 	Relative bool
 	// Precision is "float64", the default, or "float32": of the weights, and of the arithmetic in which errors are found.
 	Precision string

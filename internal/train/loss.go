@@ -33,24 +33,21 @@ func newLoss(t *Target, o Options) *loss {
 	for output := range t.outputs {
 		l.outputs = append(l.outputs, scaleOf(t.probe.Y, output, t.outputs))
 	}
-	// The weights are logarithms at first, as units can be of any size.
-	for output, y := range l.outputs {
-		value := 2 * math.Log(y.radius)
-		if o.Relative {
-			value = 0
-		}
+	// The weights are logarithms at first, as units can be of any size. Outputs count
+	// alike whatever their units, or one of small numbers would never be learnt.
+	for output := range l.outputs {
 		for input, x := range l.inputs {
-			slope := value
+			slope := -2 * math.Log(x.radius)
 			switch {
 			case o.ValuesOnly || math.IsNaN(t.probe.DY[output*len(l.inputs)+input]):
 				slope = math.Inf(-1)
-			case !o.Relative:
-				slope -= 2 * math.Log(x.radius)
+			case o.Relative:
+				slope = 0
 			}
 			l.slope = append(l.slope, slope)
 		}
 		floor := floats.LogSumExp(l.slope[output*len(l.inputs):]) + math.Log(valueFloor/float64(len(l.inputs)))
-		l.value = append(l.value, max(value, floor))
+		l.value = append(l.value, max(0, floor))
 	}
 	largest := max(slices.Max(l.value), slices.Max(l.slope))
 	for _, weights := range [][]float64{l.value, l.slope} {

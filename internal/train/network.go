@@ -48,27 +48,51 @@ func perPoint(sizes []int) (matrices []kernel.Matrix) {
 	return matrices
 }
 
-const firstDeviation = 0.5
+// Heuristics for the first weights.
+const (
+	firstDeviation = 0.5 // of each neuron
+	passThrough    = 4   // the weight from the neuron in the same place one layer before, against all the others together
+	kinkDraws      = 6   // a kink lies at the lowest of so many points
+)
 
-// initialise draws the hidden layers so that every neuron varies about as much, and has
-// its kink at one of the points that p holds. None is then dead or linear from the start.
+// initialise draws the hidden layers so that every neuron varies about as much, and has its kink
+// at one of the points that p holds. None is then dead or linear from the start. Layers after the
+// first start close to the identity, without which deep, narrow networks hardly learn.
 func (n *network) initialise(p *pass, random *rand.Rand) {
 	for i, l := range n.layers[:len(n.layers)-1] {
-		for source := range l.Rows - 1 {
-			for j := range l.Columns {
-				l.Row(source)[j] = float32(random.NormFloat64())
+		draws := 1
+		l.randomise(random)
+		if i > 0 {
+			draws = kinkDraws
+			for j := range min(l.Rows-1, l.Columns) {
+				l.Row(j)[j] += float32(passThrough * math.Sqrt(float64(l.Rows)))
 			}
 		}
 		p.forward()
 		for j := range l.Columns {
-			l.bias().Row(0)[j] = -p.z[i].Row(random.IntN(shardPoints))[j]
-			factor := float32(firstDeviation / deviation(p.z[i], j))
-			for source := range l.Rows {
-				l.Row(source)[j] *= factor
+			lowest := float32(math.Inf(1))
+			for range draws {
+				lowest = min(lowest, p.z[i].Row(random.IntN(shardPoints))[j])
 			}
+			l.bias().Row(0)[j] = -lowest
+			l.scaleNeuron(j, float32(firstDeviation/deviation(p.z[i], j)))
 		}
 	}
 	p.forward()
+}
+
+func (l layer) randomise(random *rand.Rand) {
+	for source := range l.Rows - 1 {
+		for j := range l.Columns {
+			l.Row(source)[j] = float32(random.NormFloat64())
+		}
+	}
+}
+
+func (l layer) scaleNeuron(j int, factor float32) {
+	for source := range l.Rows {
+		l.Row(source)[j] *= factor
+	}
 }
 
 // deviation is that of one column, but never near zero.

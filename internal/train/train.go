@@ -33,7 +33,7 @@ type Options struct {
 	ValuesOnly bool
 	// Single rounds the result to float32, and finds its errors in that arithmetic.
 	Single bool
-	// Relative weighs errors in scaled units, in which all inputs and outputs have like sizes.
+	// Relative weighs derivatives as if every input ran from −1 to 1.
 	Relative bool
 	// Progress, if set, is told the errors of the best network so far.
 	Progress func(step int, errors []Errors)

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -42,7 +43,7 @@ func run(ctx context.Context, t *testing.T, target *Target, options Options) *Re
 }
 
 func TestTrainingFindsValuesAndSlopes(t *testing.T) {
-	for _, options := range []Options{{Widths: []int{24, 24}}, {Widths: []int{mostAxes + 1}, Single: true}} {
+	for _, options := range []Options{{Widths: []int{24, 24}}, {Widths: slices.Repeat([]int{12}, 16)}, {Widths: []int{mostAxes + 1}, Single: true}} {
 		options.Steps = 500
 		for output, e := range run(t.Context(), t, waves(t), options).Errors {
 			if !(e.Value.RMS < 0.025 && e.Slopes[0].RMS < 0.12 && e.Slopes[1].RMS < 0.12) {
