@@ -101,7 +101,7 @@ func TestEvaluatorOnLargeShapes(t *testing.T) {
 }
 
 func TestEvaluator32MatchesReference(t *testing.T) {
-	for _, b := range []*Builder{splineBuilder(2, 30, 5), denseBuilder(3, 64, 50, 7, 2), denseBuilder(2, 30, 9)} {
+	for _, b := range []*Builder{splineBuilder(3, 30, 5), denseBuilder(3, 64, 50, 7, 2), denseBuilder(2, 30, 9)} {
 		n := finished(b)
 		checkEvaluator(t, NewEvaluator32, n, uniform(seeded(1), 150*n.Inputs()), 1e-4)
 	}

@@ -81,12 +81,14 @@ func scaleOf(rows []float64, column, columns int) scale {
 func (l *loss) of(errors []Errors) (sum float64) {
 	for output, e := range errors {
 		radius := l.outputs[output].radius
-		sum += l.value[output] * math.Pow(e.Value.RMS/radius, 2)
+		sum += l.value[output] * square(e.Value.RMS/radius)
 		for input, slope := range e.Slopes {
 			if weight := l.slope[output*len(l.inputs)+input]; weight > 0 {
-				sum += weight * math.Pow(slope.RMS/radius*l.inputs[input].radius, 2)
+				sum += weight * square(slope.RMS/radius*l.inputs[input].radius)
 			}
 		}
 	}
 	return sum
 }
+
+func square(v float64) float64 { return v * v }
