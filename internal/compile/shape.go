@@ -38,12 +38,18 @@ func (p *planner) shape(ctx context.Context) error {
 		return nil
 	}
 	search := shapeSearch{planner: p, deepest: new(p.shaped), tried: map[gadget.Style]*shaped{}}
-	best := search.within(ctx, limit)
-	if best == nil || p.options.Minimize == Layers {
-		// Depth is first bought with weights, up to their limit, and so the least may be out of reach.
-		fewest := least + sort.Search(search.deepest.size.Layers-least, func(extra int) bool { return search.within(ctx, least+extra) != nil })
-		if best = search.within(ctx, fewest); limit > 0 && fewest > limit {
-			return cmp.Or(ctx.Err(), fmt.Errorf("--max-layers %d is too few for this tolerance: within the limits on weights and rounding, the least is %d", limit, fewest))
+	var best *shaped
+	if p.options.Minimize == Layers {
+		search.ceiling = max(fewestLayersWeights, usualMarkup*p.cost())
+		best = search.shallowest(ctx, least)
+	}
+	if best == nil || (limit > 0 && best.size.Layers > limit) {
+		search.ceiling = p.style.Cost(relu.MaxWeights/5, relu.MaxWeights/20)
+		if best = search.within(ctx, limit); best == nil {
+			search.ceiling = p.style.Cost(fewestLayersWeights, fewestLayersWeights/4)
+			if best = search.shallowest(ctx, limit+1); best != nil {
+				return fmt.Errorf("--max-layers %d is too few for this tolerance, as the network would grow past its limits: the least that was found is %d", limit, best.size.Layers)
+			}
 		}
 	}
 	if best == nil {
@@ -76,7 +82,21 @@ func leastLayers(p *program.Program, clamp bool) (layers int) {
 type shapeSearch struct {
 	*planner
 	deepest *shaped
+	ceiling int                      // on the cost
 	tried   map[gadget.Style]*shaped // nil for a style that has no design
+}
+
+// fewestLayersWeights is about the most weights that are spent on saving layers, unless a limit on layers demands more.
+const fewestLayersWeights = 1_000_000
+
+func (s *shapeSearch) shallowest(ctx context.Context, least int) *shaped {
+	// Depth seldom has to be far above the least, so that end is searched first.
+	extra := 1
+	for extra < s.deepest.size.Layers-least && s.within(ctx, least+extra-1) == nil {
+		extra *= 2
+	}
+	from := least + extra/2
+	return s.within(ctx, from+sort.Search(least+extra-from, func(more int) bool { return s.within(ctx, from+more) != nil }))
 }
 
 // usualMarkup is how many times the deepest design's cost a shallower one is first allowed. Most
@@ -88,18 +108,18 @@ func (s *shapeSearch) within(ctx context.Context, limit int) (best *shaped) {
 	if s.deepest.size.Layers <= limit {
 		return s.deepest
 	}
-	for budget := usualMarkup * (s.deepest.cost() + 1); best == nil && ctx.Err() == nil; budget *= usualMarkup {
-		for _, kind := range []gadget.Style{{Nesting: gadget.AnyNesting}, {Nesting: 2}, {Nesting: 1}, {Nesting: 1, Flat: true}, {Flat: true}} {
+	for budget := s.deepest.cost() + 1; best == nil && budget < s.ceiling && ctx.Err() == nil; {
+		budget = min(budget*usualMarkup, s.ceiling)
+		for _, kind := range []gadget.Style{{Nesting: gadget.AnyNesting}, {Nesting: 2}, {Nesting: 1}, {}, {Nesting: 1, Flat: true}, {Flat: true}} {
 			kind.Setting, kind.Relus, kind.Budget = s.style.Setting, s.style.Relus, budget
 			if best != nil {
 				kind.Budget = best.cost()
 			}
 			if design := s.deepestOf(ctx, kind, limit); design != nil && (best == nil || design.cost() < best.cost()) {
 				best = design
+			} else if best != nil && kind.Nesting < 2 {
+				break // plainer kinds would cost more still
 			}
-		}
-		if budget > s.style.Cost(relu.MaxWeights, relu.MaxWeights/4)/usualMarkup {
-			break
 		}
 	}
 	return best

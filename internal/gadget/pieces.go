@@ -63,15 +63,16 @@ func newProjection(tilt float64, higher func(k int, s float64) float64) *project
 
 // piece is a polynomial in s, which runs over [−1, 1] as t runs from the first sample to the last.
 type piece struct {
-	samples  [pieceSamples]point
-	ends     [2]float64 // the polynomial's values
-	p2       float64    // its coefficients of s², s³ and s⁴
-	p3, p4   float64
-	feasible bool
+	samples []point
+	ends    [2]float64 // the polynomial's values
+	p2      float64    // its coefficients of s², s³ and s⁴
+	p3, p4  float64
+	load    float64 // the largest error, as a share of what is allowed
 }
 
 func (p *piece) from() float64 { return p.samples[0].t }
-func (p *piece) to() float64   { return p.samples[pieceSamples-1].t }
+func (p *piece) to() float64   { return p.last().t }
+func (p *piece) last() point   { return p.samples[len(p.samples)-1] }
 
 // errorAt is the polynomial less the curve.
 func (p *piece) errorAt(at point) Errors {
@@ -90,12 +91,16 @@ type marcher struct {
 	*curve
 	degree int
 	share  float64 // of the tolerance
+	stride int     // through the sample points: many short lines need few
 	sign   float64 // of s⁴, which one square can give only one way
 }
 
 // Heuristics for pieces.
 const (
 	lengthPrecision = 1.02
+	fullLoad        = 0.95
+	hopelessLoad    = 1e3
+	manyLines       = 50
 	// A quartic piece makes its cubic term as a cross term of a square, so its s⁴ term cannot
 	// vanish: the smaller that is, the more bits the squares need. It may use this share of the tolerance.
 	quarticFloor = 0.3
@@ -103,29 +108,32 @@ const (
 	lineOffset = 0.995
 )
 
-func (m *marcher) meets(p *piece) bool {
-	for _, points := range [][]point{p.samples[:], m.landmarksIn(p.from(), p.to())} {
+func (m *marcher) load(p *piece) (load float64) {
+	for _, points := range [][]point{p.samples, m.landmarksIn(p.from(), p.to())} {
 		for _, at := range points {
-			if p.errorAt(at).share(m.toleranceOn(interval.Point(at.t))) > m.share {
-				return false
+			if load = max(load, p.errorAt(at).share(m.toleranceOn(interval.Point(at.t)))/m.share); load > hopelessLoad {
+				return math.Inf(1)
 			}
 		}
 	}
-	return true
+	return load
 }
+
+func (m *marcher) offsetLines() bool { return m.degree == 1 && m.Tolerance.valuesOnly() }
 
 // fit makes the piece from..to that continues previous, which is nil at the start.
 func (m *marcher) fit(previous *piece, from, to float64) *piece {
-	p := new(piece)
-	for k, s := range pieceNodes() {
-		p.samples[k] = m.at(from + (to-from)*(s+1)/2)
+	p := &piece{samples: make([]point, 0, pieceSamples/m.stride+1)}
+	nodes := pieceNodes()
+	for k := 0; k < pieceSamples; k += m.stride {
+		p.samples = append(p.samples, m.at(from+(to-from)*(nodes[k]+1)/2))
 	}
-	p.samples[0].t, p.samples[pieceSamples-1].t = from, to
+	p.samples[0].t, p.samples[len(p.samples)-1].t = from, to
 	if m.degree > 1 {
 		m.bend(p)
 	}
 	offsets := []float64{0}
-	if m.degree == 1 && m.Tolerance.valuesOnly() {
+	if m.offsetLines() {
 		offset := lineOffset * m.share * m.toleranceOn(interval.Interval{Lo: from, Hi: 2*to - from}).Value // the next piece starts with it
 		offsets = []float64{0, offset, -offset}
 	}
@@ -135,8 +143,8 @@ func (m *marcher) fit(previous *piece, from, to float64) *piece {
 			p.ends[0] = previous.ends[1]
 		}
 		for _, last := range offsets {
-			p.ends[1] = p.samples[pieceSamples-1].value + last
-			if p.feasible = m.meets(p); p.feasible {
+			p.ends[1] = p.last().value + last
+			if p.load = m.load(p); p.load <= 1 {
 				return p
 			}
 		}
@@ -168,25 +176,58 @@ func (m *marcher) bend(p *piece) {
 	}
 }
 
+// roughCount tells from the landmarks about how many lines or parabolas the curve needs at least.
+func (m *marcher) roughCount() (count float64) {
+	for k := 2; k < len(m.landmarks); k++ {
+		a, b, c := m.landmarks[k-2], m.landmarks[k-1], m.landmarks[k]
+		bend := (c.slope - b.slope) / (c.t - b.t)
+		tolerance, size := m.toleranceOn(interval.Point(b.t)).Times(m.share), math.Abs(bend)
+		density := max(size/(2*tolerance.Slope), math.Sqrt(size/(16*tolerance.Value)))
+		if m.degree == 2 {
+			size = math.Abs(bend-(b.slope-a.slope)/(b.t-a.t)) / ((c.t - a.t) / 2)
+			density = max(math.Sqrt(size/(16*tolerance.Slope)), math.Cbrt(size/(192*tolerance.Value)))
+		}
+		if pieces := density * min(c.t-b.t, b.t-a.t); pieces > 1 && pieces < math.MaxFloat64 {
+			count += pieces
+		}
+	}
+	return count
+}
+
 // march returns nil if it takes more than most pieces, or pieces too short for rounding.
 func (m *marcher) march(most int) []*piece {
+	if m.degree < 4 && m.roughCount() > 1.5*float64(most)+fewPieces {
+		return nil
+	}
 	var pieces []*piece
 	var last *piece
 	length := m.span.Width()
 	for from := m.span.Lo; from < m.span.Hi; from = last.to() {
+		if m.stride = 1; m.degree == 1 && len(pieces) > manyLines {
+			m.stride = 4
+		}
 		if last = m.longest(last, from, length); last == nil || len(pieces) >= most {
 			return nil
 		}
-		pieces, length = append(pieces, last), last.to()-from
+		pieces, length = append(pieces, last), (last.to()-from)*min(m.stretch(last), 1.5)
 	}
 	return pieces
 }
 
+// stretch is the factor on a piece's length that should bring its load to nearly 1, as errors go with a power of it.
+func (m *marcher) stretch(p *piece) float64 {
+	if m.offsetLines() {
+		return 1 // their ends are at full load whatever their length
+	}
+	return math.Pow((1+fullLoad)/2/p.load, 1/(float64(m.degree)+0.5))
+}
+
+// longest follows stretch while that narrows the search, and else brackets the length and bisects.
 func (m *marcher) longest(previous *piece, from, guess float64) *piece {
 	var best *piece
 	rest := m.span.Hi - from
-	good, bad := 0.0, math.Inf(1)
-	for stride := 1.1; good < rest && good*lengthPrecision < bad; stride *= stride {
+	good, bad, stride := 0.0, math.Inf(1), 1.1
+	for trial := 0; good < rest && good*lengthPrecision < bad; trial++ {
 		to := from + guess
 		if guess >= rest {
 			guess, to = rest, m.span.Hi
@@ -194,16 +235,19 @@ func (m *marcher) longest(previous *piece, from, guess float64) *piece {
 		if guess < m.shortest(from) && guess < rest {
 			break
 		}
-		if p := m.fit(previous, from, to); p.feasible {
-			best, good = p, guess
-		} else {
+		p := m.fit(previous, from, to)
+		if p.load > 1 {
 			bad = guess
+		} else if best, good = p, guess; p.load >= fullLoad && !m.offsetLines() {
+			break
 		}
-		switch {
+		switch predicted := guess * min(m.stretch(p), 16); {
+		case trial < 3 && good < predicted && predicted < bad:
+			guess = predicted
 		case good == 0:
-			guess /= min(stride, 16)
+			guess, stride = guess/stride, min(stride*stride, 16)
 		case math.IsInf(bad, 1):
-			guess *= min(stride, 16)
+			guess, stride = guess*stride, min(stride*stride, 16)
 		default:
 			guess = math.Sqrt(good) * math.Sqrt(bad)
 		}

@@ -62,6 +62,7 @@ type Fold struct {
 	Relus   int
 	Terms   int // of its result
 	layers  int
+	drift   float64 // about how far rounding moves the folded value, in roundoffs
 }
 
 // Fold returns the cheapest square of so many bits for an argument of so many terms, or false if the style allows none.
@@ -69,7 +70,8 @@ func (s *Style) Fold(bits, terms int) (best Fold, found bool) {
 	try := func(levels []circuit.Level) {
 		for _, kept := range []bool{false, true} {
 			f := measure(circuit.Square{Kept: kept, Levels: levels}, terms)
-			fits := (s.SquareLayers == 0 || f.layers <= s.SquareLayers) && !(kept && s.Flat)
+			fits := (s.SquareLayers == 0 || f.layers <= s.SquareLayers) && (!kept || !s.Flat) &&
+				(len(levels) == bits || 8*f.drift*s.Roundoff() < math.Ldexp(1, -bits))
 			if fits && (!found || s.Cost(f.Weights+f.Terms, f.Relus) < s.Cost(best.Weights+best.Terms, best.Relus)) {
 				best, found = f, true
 			}
@@ -111,17 +113,19 @@ func measure(square circuit.Square, terms int) Fold {
 		f.Weights, f.layers, terms = terms+1, 1, 1
 	}
 	f.Terms = 1
-	read := terms
+	read, cell := terms, 2.0
+	readSize := cell
 	for _, level := range square.Levels {
 		hinges := level.Ways - 1
 		f.Weights, f.Relus, f.Terms, f.layers = f.Weights+hinges*(read+1), f.Relus+hinges, f.Terms+hinges, f.layers+1
+		f.drift += 2 * float64(hinges*(read+4)) * readSize
 		terms += hinges
-		read = terms
+		read, readSize, cell = terms, cell*float64(level.Ways), cell/float64(level.Ways)
 		if level.Keep != circuit.Unkept {
-			f.Weights, terms = f.Weights+terms, 1
+			f.Weights, f.drift, terms = f.Weights+terms, f.drift+float64(terms+4)*readSize, 1
 		}
 		if level.Keep == circuit.KeptBefore {
-			read, f.layers = 1, f.layers+1
+			read, readSize, f.layers = 1, cell, f.layers+1
 		}
 	}
 	return f

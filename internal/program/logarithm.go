@@ -73,7 +73,7 @@ func (r *logRewriter) exponentialSign(node *formula.Node) int {
 	}
 	termSign := func(t formula.Term) int { return signOf(t.Coef) * r.signs[t.Node] }
 	sign := termSign(node.Terms[0])
-	if slices.ContainsFunc(node.Terms, func(t formula.Term) bool { return termSign(t) != sign }) || !(node.Offset.IsZero() || signOf(node.Offset) == sign) {
+	if slices.ContainsFunc(node.Terms, func(t formula.Term) bool { return termSign(t) != sign }) || (!node.Offset.IsZero() && signOf(node.Offset) != sign) {
 		return 0
 	}
 	return sign
