@@ -18,7 +18,7 @@ type FitReport struct {
 	Outputs []OutputFitReport `json:"outputs"`
 }
 
-// OutputFitReport holds the distances of one output from the data, in its own units.
+// OutputFitReport holds the distances of one output from the data, in its own units and to two digits.
 type OutputFitReport struct {
 	Name string `json:"name"`
 	// HeldOutRMS estimates the smooth model's root mean square error between the rows, noise
@@ -58,7 +58,7 @@ func Fit(ctx context.Context, t *Table, options Options) (*Model, *FitReport, er
 	}
 	for o, quality := range smooth.Outputs {
 		r := &report.Outputs[o]
-		r.HeldOutRMS, r.Conflicts, r.ConflictSpread = &quality.HeldOut, quality.Conflicts, quality.Spread
+		r.HeldOutRMS, r.Conflicts, r.ConflictSpread = new(twoDigits(quality.HeldOut)), quality.Conflicts, twoDigits(quality.Spread)
 	}
 	return m, report, nil
 }
@@ -68,21 +68,17 @@ func (o Options) checkEarly(ctx context.Context, t *Table) error {
 	if err := fit.Check((*table.Samples)(t)); err != nil {
 		return err
 	}
-	var box [][2]float64
-	for _, column := range t.X {
-		box = append(box, [2]float64{slices.Min(column), slices.Max(column)})
-	}
 	if len(o.Eps) == 0 {
 		o.Eps = []float64{1}
 	}
-	return o.tryOnZero(ctx, t.Inputs, t.Outputs, box)
+	return o.tryOnZero(ctx, t.Inputs, t.Outputs, fit.Span(t.X))
 }
 
 // tryOnZero has the compiler judge the options, on outputs that cost nothing.
-func (o Options) tryOnZero(ctx context.Context, inputs, outputs []string, box [][2]float64) error {
+func (o Options) tryOnZero(ctx context.Context, inputs, outputs []string, box fit.Box) error {
 	var problem Problem
 	for i, name := range inputs {
-		problem.Variables = append(problem.Variables, fmt.Sprintf("%s=%v:%v", name, box[i][0], box[i][1]))
+		problem.Variables = append(problem.Variables, fmt.Sprintf("%s=%v:%v", name, box[i].Lo, box[i].Hi))
 	}
 	for _, name := range outputs {
 		problem.Formulas = append(problem.Formulas, name+" = 0")
@@ -162,7 +158,7 @@ func (m *Model) compareWith(ctx context.Context, t *Table) (*FitReport, error) {
 				r.RowsMax, r.WorstRow = miss, row+1
 			}
 		}
-		r.RowsRMS = math.Sqrt(squares)
+		r.RowsRMS, r.RowsMax = twoDigits(math.Sqrt(squares)), twoDigits(r.RowsMax)
 		report.Outputs = append(report.Outputs, r)
 	}
 	return report, nil

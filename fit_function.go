@@ -47,7 +47,7 @@ func FitFunction(ctx context.Context, f Function, options Options) (*Model, erro
 	if options.Side != "" || options.ExactAt != "" {
 		return nil, errors.New("a side or an exact point cannot be promised from samples; write the function as a formula, and use Build")
 	}
-	if err := options.tryOnZero(ctx, sampled.Inputs, sampled.Outputs, f.Box); err != nil {
+	if err := options.tryOnZero(ctx, sampled.Inputs, sampled.Outputs, sampled.Box); err != nil {
 		return nil, err
 	}
 	n, err := options.norm()
@@ -98,8 +98,12 @@ func (f Function) checked() (fit.Function, error) {
 		}
 		return f.Gradient(x, y, dy)
 	}
+	var box fit.Box
+	for _, side := range f.Box {
+		box = append(box, fit.Side{Lo: side[0], Hi: side[1]})
+	}
 	return fit.Function{
-		Box: f.Box, Inputs: table.Identifiers(f.Inputs, "x", inputs), Outputs: table.Identifiers(f.Outputs, "f", outputs),
+		Box: box, Inputs: table.Identifiers(f.Inputs, "x", inputs), Outputs: table.Identifiers(f.Outputs, "f", outputs),
 		Eval: eval, HasGradient: f.Gradient != nil, MaxCalls: cmp.Or(f.MaxCalls, defaultMaxCalls),
 	}, nil
 }

@@ -57,10 +57,8 @@ func Table(ctx context.Context, t *table.Samples, options Options) (*Model, erro
 	if err := Check(t); err != nil {
 		return nil, err
 	}
-	var box Box
-	for _, column := range t.X {
-		box = append(box, [2]float64{slices.Min(column), slices.Max(column)})
-	}
+	box := Span(t.X)
+	box.spreadOut(t.X)
 	points := box.unitPoints(t.X)
 	model := &Model{Outputs: make([]Output, len(t.Y))}
 	polynomials := make([]*polynomial, len(t.Y))
@@ -147,6 +145,7 @@ func (s *sample) smooth(ctx context.Context) (prior, mean, *train, error) {
 	if err != nil {
 		return p, nil, nil, err
 	}
+	p.centers = max(fewestCenters, min(int(math.Sqrt(centerWork/float64(len(s.y)))), maxCenters))
 	m, err := s.condition(ctx, p)
 	if err != nil {
 		return p, nil, nil, err

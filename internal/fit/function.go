@@ -89,7 +89,7 @@ func (c *caller) left() int { return c.MaxCalls - c.made }
 func (c *caller) call(ctx context.Context, point []float64, gradient bool) (y, dy []float64, err error) {
 	x := make([]float64, len(point))
 	for axis, side := range c.Box {
-		x[axis] = min(side[0]+point[axis]*c.Box.width(axis), side[1])
+		x[axis] = min(side.Lo+point[axis]*side.width(), side.Hi)
 	}
 	y = make([]float64, len(c.Outputs))
 	if gradient {
@@ -147,7 +147,7 @@ func newCheck(ctx context.Context, f *caller, allow Allowance) (*check, error) {
 	for o, values := range c.values {
 		sizes := Errors{Value: cmp.Or(floats.Max(values)-floats.Min(values), math.Abs(values[0]), 1), Slopes: make([]float64, inputs)}
 		for axis := range inputs {
-			if sizes.Slopes[axis] = 1e-3 * sizes.Value / f.Box.width(axis); c.slopes != nil { // an input may have no effect
+			if sizes.Slopes[axis] = 1e-3 * sizes.Value / f.Box[axis].width(); c.slopes != nil { // an input may have no effect
 				sizes.Slopes[axis] = max(sizes.Slopes[axis], floats.Norm(c.slopes[o][axis], math.Inf(1)))
 			}
 		}
@@ -191,7 +191,7 @@ func (c *check) straddle(x []float64, axis int) (from, to []float64, distance fl
 	from, to = slices.Clone(x), slices.Clone(x)
 	reach := max(step/100, min(step, x[axis], 1-x[axis]))
 	from[axis], to[axis] = max(0, x[axis]-reach), min(1, x[axis]+reach)
-	return from, to, (to[axis] - from[axis]) * c.box.width(axis)
+	return from, to, (to[axis] - from[axis]) * c.box[axis].width()
 }
 
 // coarsest cuts the train ever more finely, until its errors are allowed.

@@ -13,7 +13,7 @@ func Lookup(t *table.Samples) ([]*Grid, error) {
 	if err := Check(t); err != nil {
 		return nil, err
 	}
-	asTyped := slices.Repeat(Box{{0, 1}}, len(t.X))
+	asTyped := slices.Repeat(Box{{Lo: 0, Hi: 1}}, len(t.X))
 	points := asTyped.unitPoints(t.X)
 	var grids []*Grid
 	for o, values := range t.Y {

@@ -13,7 +13,8 @@ import (
 
 const (
 	// maxExact is how many scattered observations are solved for directly, at a cubic cost.
-	maxExact = 2500
+	// From slowExact on, that is done only if a few centers do not serve as well.
+	slowExact, maxExact = 1500, 4500
 	// More of them get as many centers as this many multiplications allow, within the next two.
 	centerWork                = 5e10
 	fewestCenters, maxCenters = 400, 1500
@@ -32,8 +33,14 @@ func (s *sample) condition(ctx context.Context, p prior) (mean, error) {
 	if g := s.grid(); g != nil {
 		return g.condition(p)
 	}
+	enough := max(1e-13, p.noise/1000)
 	if len(s.y) > maxExact {
-		return s.regress(ctx, p)
+		return s.regress(ctx, p, newBasis(p, s.points, p.centers, enough))
+	}
+	if few := min(fewestCenters, len(s.points)/2); len(s.y) > slowExact {
+		if b := newBasis(p, s.points, few, enough); len(b.centers) < few {
+			return s.regress(ctx, p, b)
+		}
 	}
 	weights, err := solveNearby(p.gram(s), s.y)
 	return &kernelSum{p, &sample{s.points, s.kinds, weights}}, err
@@ -60,9 +67,7 @@ func addToDiagonal(m *mat.SymDense, term float64) {
 }
 
 // regress fits the weights of a basis, in time that is linear in the rows.
-func (s *sample) regress(ctx context.Context, p prior) (mean, error) {
-	most := max(fewestCenters, min(int(math.Sqrt(centerWork/float64(len(s.y)))), maxCenters))
-	b := newBasis(p, s.points, most, max(1e-13, p.noise/1000))
+func (s *sample) regress(ctx context.Context, p prior, b *basis) (mean, error) {
 	p.noise += b.missed
 	p.slopeNoise += b.missed / math.Pow(slices.Min(p.lengths), 2)
 	// A fixed number of shares gives the same sums on any number of cores.

@@ -52,6 +52,7 @@ type prior struct {
 	family            family
 	lengths           []float64
 	noise, slopeNoise float64
+	centers           int // the most that stand in for a large sample
 }
 
 // factor holds the covariance on one axis and its first two derivatives by the first point,

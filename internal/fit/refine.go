@@ -123,7 +123,7 @@ type scatterer struct {
 }
 
 // maxScattered is how many observations are worth making, as a fit of more gains little.
-const maxScattered = 2 * maxExact
+const maxScattered = maxExact
 
 func (s *scatterer) refine(ctx context.Context, scales []scale) ([]*train, error) {
 	if s.samples == nil {
@@ -131,9 +131,6 @@ func (s *scatterer) refine(ctx context.Context, scales []scale) ([]*train, error
 	}
 	kinds, have := len(s.samples[0].kinds), len(s.samples[0].points)
 	more := min(max(have, 10, 150/kinds), s.left(), maxScattered/kinds-have)
-	if have < maxExact/kinds {
-		more = min(more, maxExact/kinds-have)
-	}
 	if more <= 0 {
 		return nil, nil
 	}
@@ -187,7 +184,7 @@ func (s *scatterer) observe(ctx context.Context, x []float64, scales []scale) er
 	for o, observed := range s.samples {
 		observed.points, observed.y = append(observed.points, x), append(observed.y, (y[o]-scales[o].mean)/scales[o].deviation)
 		for _, axis := range observed.kinds[1:] {
-			observed.y = append(observed.y, dy[o*len(x)+int(axis)]*s.Box.width(int(axis))/scales[o].deviation)
+			observed.y = append(observed.y, dy[o*len(x)+int(axis)]*s.Box[axis].width()/scales[o].deviation)
 		}
 	}
 	return nil

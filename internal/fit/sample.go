@@ -31,7 +31,7 @@ func newSample(box Box, points [][]float64, values []float64, slopes [][]float64
 	for axis, column := range slopes {
 		if column != nil {
 			s.kinds = append(s.kinds, kind(axis))
-			steepest = max(steepest, floats.Norm(column, math.Inf(1))*box.width(axis))
+			steepest = max(steepest, floats.Norm(column, math.Inf(1))*box[axis].width())
 		}
 	}
 	deviation = cmp.Or(deviation, steepest)
@@ -40,7 +40,7 @@ func newSample(box Box, points [][]float64, values []float64, slopes [][]float64
 	for row, v := range values {
 		s.y = append(s.y, (v-mean)/unit)
 		for _, axis := range s.kinds[1:] {
-			s.y = append(s.y, slopes[axis][row]*box.width(int(axis))/unit)
+			s.y = append(s.y, slopes[axis][row]*box[axis].stretch(points[row][axis])/unit)
 		}
 	}
 	return s, scale{mean, deviation}
@@ -121,22 +121,6 @@ func count(n int) []int {
 
 // seeded returns the same stream every time, so that a fit can be repeated.
 func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
-
-// Box holds the lower and the upper end of each input.
-type Box [][2]float64
-
-func (b Box) width(axis int) float64 { return b[axis][1] - b[axis][0] }
-
-// unitPoints turns columns of inputs into points of the unit box.
-func (b Box) unitPoints(columns [][]float64) [][]float64 {
-	all := make([]float64, len(columns)*len(columns[0]))
-	for axis, column := range columns {
-		for row, x := range column {
-			all[row*len(b)+axis] = (x - b[axis][0]) / b.width(axis)
-		}
-	}
-	return slices.Collect(slices.Chunk(all, len(b)))
-}
 
 // randomPoints draws points of the unit box. Like the nodes of a polynomial, they gather near the faces.
 func randomPoints(random *rand.Rand, points, inputs int) [][]float64 {

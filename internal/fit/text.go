@@ -25,11 +25,10 @@ func problemText(box Box, inputs, outputs []string, polynomials []*polynomial) s
 	}
 	w.text.WriteString("# A smooth model: products of Chebyshev series, fitted to data.\n")
 	for axis, name := range inputs {
-		fmt.Fprintf(&w.text, "%s = %v:%v\n", name, box[axis][0], box[axis][1])
+		fmt.Fprintf(&w.text, "%s = %v:%v\n", name, box[axis].Lo, box[axis].Hi)
 	}
 	for axis, name := range inputs {
-		half := box.width(axis) / 2
-		w.define(fmt.Sprintf("%d_1", axis+1), func() string { return fmt.Sprintf("(%s%s)/%v", name, signed(-box[axis][0]-half, -1), half) })
+		w.define(fmt.Sprintf("%d_1", axis+1), func() string { return box[axis].formula(name) })
 	}
 	for o, p := range polynomials {
 		formula := fmt.Sprint(p.mean)

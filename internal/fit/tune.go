@@ -92,7 +92,7 @@ func (c candidate) prior() prior {
 		values[i] = math.Exp(max(-30, min(parameter, 30)))
 	}
 	inputs := len(values) - 2
-	return prior{c.family, values[:inputs], leastNoise + values[inputs], leastNoise + values[inputs+1]}
+	return prior{family: c.family, lengths: values[:inputs], noise: leastNoise + values[inputs], slopeNoise: leastNoise + values[inputs+1]}
 }
 
 // costOn is the negative logarithm of the likelihood, with the best variance. It fills in a gradient that is not nil.

@@ -28,6 +28,7 @@ type file struct {
 	name    string
 	content []byte
 	header  []string // one heading for each column, empty where there is none
+	text    []bool   // which columns hold labels, and not numbers
 }
 
 // readFile reads a path, or standard input for "-".

@@ -52,6 +52,7 @@ func Load(ctx context.Context, source Source) (*Samples, error) {
 type joined struct {
 	files  []*file
 	header []string
+	text   []bool
 	index  headerIndex
 	wanted map[int]*[]float64 // where each selected column goes
 }
@@ -69,7 +70,7 @@ func loadRows(ctx context.Context, files []*file, source Source) (*Samples, erro
 		if err := f.findHeader(headings); err != nil {
 			return nil, fmt.Errorf("%s: %w", f.name, err)
 		}
-		t.header = append(t.header, f.header...)
+		t.header, t.text = append(t.header, f.header...), append(t.text, f.text...)
 	}
 	t.index = indexHeader(t.header)
 	s, err := t.choose(source)
@@ -179,7 +180,7 @@ func (t *joined) takeSlopes(s *Samples, given []string) error {
 }
 
 // complete supplies the inputs or outputs that are not given. Headings marked "input" or "output"
-// decide; otherwise a lone output is the last column, and the other role takes the columns left.
+// decide; otherwise a lone output is the last column, and the other role takes the columns of numbers left.
 func (t *joined) complete(inputs, outputs []string) (_, _ []string, err error) {
 	taken := map[int]bool{}
 	for _, choice := range slices.Concat(inputs, outputs) {
@@ -194,7 +195,7 @@ func (t *joined) complete(inputs, outputs []string) (_, _ []string, err error) {
 	marked := map[string][]string{}
 	for column, heading := range t.header {
 		isIndex := column == 0 && heading == "" && strings.Join(t.files[0].header, "") != ""
-		if isSlope := strings.HasPrefix(heading, "d") && strings.Contains(plainName(heading), "/d"); taken[column] || isIndex || isSlope {
+		if isSlope := strings.HasPrefix(heading, "d") && strings.Contains(plainName(heading), "/d"); taken[column] || t.text[column] || isIndex || isSlope {
 			continue
 		}
 		free = append(free, strconv.Itoa(column+1))

@@ -64,11 +64,11 @@ func allNumbers(cells [][]byte) bool {
 }
 
 // findHeader counts the columns and finds their headings. Of several lines that
-// could be the header, it takes the last with the most of the given names.
+// could be the header, it takes the first with the most of the given names.
 func (f *file) findHeader(names []string) error {
 	if f.isArray() {
 		width, err := f.arrayWidth()
-		f.header = make([]string, width)
+		f.header, f.text = make([]string, width), make([]bool, width)
 		return err
 	}
 	above, row, err := f.top()
@@ -76,6 +76,7 @@ func (f *file) findHeader(names []string) error {
 		return err
 	}
 	f.header = make([]string, row.width)
+	above, first := above[:len(above)-1], above[len(above)-1]
 	best := -1
 	for _, text := range above {
 		header := headings(text, row)
@@ -86,14 +87,18 @@ func (f *file) findHeader(names []string) error {
 		}
 		// Any remark of the right number of words would pass for a header.
 		remark := isComment(text) && row.separator == blanks && len(above) > 1 && score == 0
-		if header != nil && score >= best && !remark {
+		if header != nil && score > best && !remark {
 			f.header, best = header, score
 		}
+	}
+	f.text = make([]bool, len(f.header))
+	for column, cell := range split(nil, beforeRemark(first), row.separator)[:row.width] {
+		f.text[column] = len(cell) > 0 && !isNumber(cell)
 	}
 	return nil
 }
 
-// top returns the usual shape of the first rows, and the lines above the first row of that shape.
+// top returns the usual shape of the first rows, and the lines down to the first row of that shape.
 func (f *file) top() (above [][]byte, usual shape, err error) {
 	var shapes []shape
 	votes, seen := map[shape]int{}, 0
@@ -117,7 +122,7 @@ func (f *file) top() (above [][]byte, usual shape, err error) {
 	if err != nil {
 		return nil, usual, err
 	}
-	return above[:slices.Index(shapes, usual)], usual, nil
+	return above[:slices.Index(shapes, usual)+1], usual, nil
 }
 
 // headings reads a line as the header of such rows, or returns nil.

@@ -90,7 +90,11 @@ func sheetText(file []byte, sheet string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the workbook is damaged (%w); save it again", err)
 	}
-	return tabSeparated(rows)
+	text, err := tabSeparated(rows)
+	if err == nil && !bytes.ContainsAny(text, "0123456789") {
+		err = fmt.Errorf("%w on the sheet; the workbook has %s", errNoRows, list(book.names()))
+	}
+	return text, err
 }
 
 func openWorkbook(file []byte) (*workbook, error) {
@@ -120,12 +124,16 @@ func (b *workbook) read(part string, decode func(*xml.Decoder) error) error {
 	return decode(xml.NewDecoder(file))
 }
 
-// find returns the part of the archive that holds a sheet.
-func (b *workbook) find(sheet string) (string, error) {
-	var names []string
+func (b *workbook) names() (names []string) {
 	for _, s := range b.Sheets {
 		names = append(names, s.Name)
 	}
+	return names
+}
+
+// find returns the part of the archive that holds a sheet.
+func (b *workbook) find(sheet string) (string, error) {
+	names := b.names()
 	index := slices.IndexFunc(names, func(name string) bool { return sheet == "" || strings.EqualFold(name, sheet) })
 	if number, ok := columnNumber(sheet); ok && index < 0 {
 		index = number
