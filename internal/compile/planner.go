@@ -57,7 +57,6 @@ func newPlanner(ctx context.Context, problem *formula.Problem, c candidate, opti
 	p.ranges = p.survey.ranges()
 	p.findLeeways()
 	p.openMarket(p.survey.sites(), p.ranges, p.limits())
-	p.market.trade(2) // gives singular curves their secants
 	p.zones = p.market.findZones()
 	p.market.open()
 	return p, nil
@@ -73,7 +72,7 @@ func (p *planner) openMarket(sites []*site, ranges []interval.Interval, limits [
 		case program.Product:
 			p.market.floors[s], p.market.ceilings[s] = p.style.SquareErrors(p.style.MaxBits()).Times(2.5), p.style.SquareErrors(1).Times(2)
 		case program.Curve:
-			size, arg := firstPositive(max(ranges[s].Width(), 0x1p-20*ranges[s].Mag()), 1), ranges[step.Args[0]]
+			size, arg := max(ranges[s].Width(), 0x1p-20*ranges[s].Mag(), p.leastSize()), ranges[step.Args[0]]
 			slope := size / firstPositive(arg.Width(), 1)
 			for _, at := range sites {
 				slope = max(slope, at.steps[s].rates[0])
@@ -84,6 +83,14 @@ func (p *planner) openMarket(sites []*site, ranges []interval.Interval, limits [
 		}
 	}
 	p.restyle(p.style)
+}
+
+// leastSize is what a step counts as if it is smaller still, such as the far tail of an exponential: well clear of underflow.
+func (p *planner) leastSize() float64 {
+	if p.style.Single {
+		return 0x1p-70
+	}
+	return 0x1p-800
 }
 
 // curveNoise is about the least rounding of a bank, in roundoffs of its range.
@@ -121,7 +128,7 @@ func (p *planner) findLeeways() {
 	p.leeways = slices.Repeat([]float64{math.Inf(1)}, len(p.ranges))
 	for s, step := range p.program.Steps {
 		if p.survey.read[s] {
-			p.leeways[s] = firstPositive(max(p.ranges[s].Width()/16, 0x1p-20*p.ranges[s].Mag()), 0x1p-20)
+			p.leeways[s] = max(p.ranges[s].Width()/16, 0x1p-20*p.ranges[s].Mag(), p.leastSize())
 		}
 		switch arg := step.Args; {
 		case step.Kind == program.Curve && p.program.Steps[arg[0]].Kind != program.Input:
@@ -181,9 +188,9 @@ func (p *planner) reaches(own []gadget.Errors) []interval.Interval {
 		reaches = append(reaches, side.Widen(rounding))
 	}
 	for s := len(reaches); s < len(errs); s++ {
-		rounding := max(0x1p-8*p.ranges[s].Width(), 0x1p10*p.style.Roundoff()*p.ranges[s].Mag(), 0x1p-100)
+		rounding := max(0x1p-8*p.ranges[s].Width(), 0x1p10*p.style.Roundoff()*p.ranges[s].Mag(), p.leastSize())
 		if p.survey.read[s] {
-			rounding = max(0x1p-24*p.ranges[s].Width(), p.style.Roundoff()*(0x1p11*p.ranges[s].Width()+16*p.ranges[s].Mag()), 0x1p-900)
+			rounding = max(0x1p-24*p.ranges[s].Width(), p.style.Roundoff()*(0x1p11*p.ranges[s].Width()+16*p.ranges[s].Mag()), p.leastSize()/16)
 		}
 		reaches = append(reaches, p.ranges[s].Widen(min(reachMargin*errs[s]+rounding, p.leeways[s])))
 	}

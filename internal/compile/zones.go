@@ -15,13 +15,15 @@ const (
 	// A zone gets this power of the factor by which it is felt less than the worst: if every
 	// gadget used all its slack everywhere, each would have to be tighter where it matters.
 	zoneBoldness = 0.8
-	maxZoneBits  = 40
-	zoneOverlap  = 0x1p-8 // of an argument's enclosure, for the errors that take it outside
+	// Errors near the size of the curve itself multiply each other, so a zone stops at this share of that.
+	zoneCeiling = 1.0 / 16
+	zoneOverlap = 0x1p-8 // of an argument's enclosure, for the errors that take it outside
 )
 
 // findZones loosens each curve's tolerance on the stretches of its argument that occur only where
 // the outputs feel it less, as with the 1/u of a quotient where u is small. It sets each site's factors.
 func (k *market) findZones() map[int]circuit.Zones {
+	shares := k.trade(openingRounds)
 	feelings := make([][]gadget.Errors, len(k.sites))
 	for n := range k.sites {
 		feelings[n] = make([]gadget.Errors, len(k.growth))
@@ -37,7 +39,7 @@ func (k *market) findZones() map[int]circuit.Zones {
 			u := at.values[step.Args[0]]
 			stretches[n], felt[n] = u.Widen(zoneOverlap*u.Width()), feelings[n][s]
 		}
-		zones := zonesOf(stretches, felt)
+		zones := zonesOf(stretches, felt, gadget.Errors{Value: k.ceilings[s].Value / shares[s].Value, Slope: k.ceilings[s].Slope / shares[s].Slope}.Times(zoneCeiling))
 		if len(zones) < 2 {
 			continue
 		}
@@ -55,7 +57,7 @@ func (k *market) findZones() map[int]circuit.Zones {
 }
 
 // zonesOf cuts the axis at the stretches' ends, and lets each part answer to the most sensitive stretch over it.
-func zonesOf(stretches []interval.Interval, felt []gadget.Errors) (zones circuit.Zones) {
+func zonesOf(stretches []interval.Interval, felt []gadget.Errors, loosest gadget.Errors) (zones circuit.Zones) {
 	var edges []float64
 	var most gadget.Errors
 	for n, stretch := range stretches {
@@ -71,14 +73,14 @@ func zonesOf(stretches []interval.Interval, felt []gadget.Errors) (zones circuit
 			parts[part] = gadget.Errors{Value: max(parts[part].Value, felt[n].Value), Slope: max(parts[part].Slope, felt[n].Slope)}
 		}
 	}
-	factor := func(here, most float64) float64 {
-		if bits := math.Floor(zoneBoldness*math.Log2(most/here) - 0.5); bits > 0 {
-			return math.Exp2(min(bits, maxZoneBits))
+	factor := func(here, most, loosest float64) float64 {
+		if bits := math.Floor(min(zoneBoldness*math.Log2(most/here)-0.5, math.Log2(loosest), 60)); bits > 0 {
+			return math.Exp2(bits)
 		}
 		return 1
 	}
 	for part, here := range parts {
-		zone := circuit.Zone{From: edges[part], Value: factor(here.Value, most.Value), Slope: factor(here.Slope, most.Slope)}
+		zone := circuit.Zone{From: edges[part], Value: factor(here.Value, most.Value, loosest.Value), Slope: factor(here.Slope, most.Slope, loosest.Slope)}
 		if last := len(zones) - 1; last < 0 || zones[last].Value != zone.Value || zones[last].Slope != zone.Slope {
 			zones = append(zones, zone)
 		}

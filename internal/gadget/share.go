@@ -15,6 +15,7 @@ const (
 	maxSharings     = 6
 	// From so many curves on, one basis for all is tried first, and taken if it is clearly better than two of them alone suggest.
 	crowd       = 6
+	plainlyLong = 24 // degrees
 	clearSaving = 0.6
 	sharedTail  = 0.5 // of the tolerance, for the terms that are cut off
 )
@@ -80,6 +81,9 @@ func forCrowd(curves []*curve, members []member) *Design {
 	design := shared(curves, members, curves[0].style.limit())
 	for third := 1; third <= 2 && design != nil; third++ {
 		part := float64(design.Cost) / float64(len(members))
+		if degree := len(members[third*len(members)/3].coefs); degree > plainlyLong && part < float64(curves[0].style.Cost(8*degree, 2*degree)) {
+			continue // so many waves take more pieces than that
+		}
 		if _, err := designAlone(curves[members[third*len(members)/3].index], int(part/clearSaving)); err == nil {
 			return nil
 		}

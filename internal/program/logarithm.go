@@ -212,7 +212,11 @@ func (r *logRewriter) logOfSum(logs []formula.ID) formula.ID {
 	if len(logs) == 1 {
 		return logs[0]
 	}
-	return r.logOfPair(r.logOfSum(logs[:len(logs)/2]), r.logOfSum(logs[len(logs)/2:]))
+	a, b := r.logOfSum(logs[:len(logs)/2]), r.logOfSum(logs[len(logs)/2:])
+	if r.Graph.Node(b).Range.Mid() > r.Graph.Node(a).Range.Mid() {
+		a, b = b, a // what is mostly negligible then enters only through the softplus, and nothing cancels
+	}
+	return r.logOfPair(a, b)
 }
 
 func (r *logRewriter) logOfPair(a, b formula.ID) formula.ID {
