@@ -24,7 +24,9 @@ type siteStep struct {
 	rates    [2]float64
 	singular [2]bool
 	lead     interval.Interval // of a Max step
-	zone     gadget.Errors     // what multiplies a curve's own errors here
+	// contested is set, for good, once errors have been large enough to let either branch of a Max win.
+	contested bool
+	zone      gadget.Errors // what multiplies a curve's own errors here
 	// sweep is the ratio of a monotone curve's largest slope here to its least, else 0.
 	sweep float64
 }
@@ -72,6 +74,7 @@ func (m *model) newSite(box []interval.Interval) *site {
 			}
 		case program.Max:
 			at.steps[s].lead, _ = m.encloser.Lead(m.enclosure, s)
+			at.steps[s].contested = at.steps[s].lead.Contains(0)
 		default:
 		}
 	}
@@ -103,7 +106,7 @@ func (m *model) link(at *site, s, k int) link {
 		return link{gain: at.values[other].Mag(), bend: 1, own: m.radii[other] / 2, other: other}
 	default:
 		// Either branch of a Max counts in full unless it never wins here. The prover takes the larger, not the sum.
-		if lead := at.steps[s].lead; (k == 0 && lead.Hi < 0) || (k == 1 && lead.Lo > 0) {
+		if lead := at.steps[s].lead; !at.steps[s].contested && (k == 0) == (lead.Hi < 0) {
 			return link{}
 		}
 		return link{gain: 1}
@@ -125,6 +128,8 @@ func (m *model) forward(at *site, own []gadget.Errors) {
 		step := &m.program.Steps[s]
 		if step.Kind == program.Curve {
 			m.takeSecants(at, s)
+		} else if step.Kind == program.Max && m.values[step.Args[0]]+m.values[step.Args[1]] >= at.steps[s].lead.Mig() {
+			at.steps[s].contested = true
 		}
 		value, slopes := own[s].Value*m.ownValue(at, s), program.GradientOf(step, m.slopes)
 		for k, arg := range step.Args {
@@ -180,7 +185,7 @@ func (m *model) backward(at *site, prices []gadget.Errors) {
 		prices[s].Value += m.values[s] * m.ownValue(at, s)
 		costs := program.GradientOf(step, m.slopes)
 		share := 1.0
-		if step.Kind == program.Max && at.steps[s].lead.Contains(0) {
+		if step.Kind == program.Max && at.steps[s].contested {
 			share = 0.5 // keeps nested kinks from doubling the cost at each level
 		}
 		for k, arg := range step.Args {
