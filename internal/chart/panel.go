@@ -31,7 +31,7 @@ func (p Panel) plot() *plot.Plot {
 			xs, ys = append(xs, curve.X...), append(ys, curve.Y...)
 		}
 	}
-	p.X.apply(&out.X, xs, 0)
+	p.X.apply(&out.X, xs, 0.04)
 	p.Y.apply(&out.Y, ys, 0.06)
 	return out
 }
@@ -57,7 +57,7 @@ func (p Panel) draw(out *plot.Plot, tile draw.Canvas) {
 	p.drawLegend(frame, tile.Max.Y-6, frame.Size().X-style.Width(title))
 }
 
-// drawLegend puts the names beside the title if there is room, and otherwise in the frame's upper right corner.
+// drawLegend puts the names beside the title if there is room, and otherwise in the frame's lower left corner.
 func (p Panel) drawLegend(frame draw.Canvas, titleY, room vg.Length) {
 	const sample, gap, step = 20, 12, 11
 	style := textStyle(9)
@@ -70,8 +70,8 @@ func (p Panel) drawLegend(frame draw.Canvas, titleY, room vg.Length) {
 	}
 	at, inline := vg.Point{X: frame.Max.X - total + gap, Y: titleY}, total == 0 || total < room
 	if !inline {
-		at = vg.Point{X: frame.Max.X - widest - 4, Y: frame.Max.Y - 8}
-		backdrop := vg.Rectangle{Min: vg.Point{X: at.X - 4, Y: frame.Max.Y - 5 - step*vg.Length(len(named))}, Max: frame.Max}
+		at = frame.Min.Add(vg.Point{X: 6, Y: step * vg.Length(len(named))})
+		backdrop := vg.Rectangle{Min: frame.Min.Add(vg.Point{X: 2, Y: 2}), Max: at.Add(vg.Point{X: widest + 2, Y: step / 2})}
 		frame.SetColor(color.NRGBA{R: 255, G: 255, B: 255, A: 215})
 		frame.Fill(backdrop.Path())
 	}
