@@ -18,13 +18,14 @@ const (
 )
 
 // WithOutside returns the same model with another treatment of points outside
-// the box. Build and Load return models that refuse them.
+// the box. Build and Load return models that refuse them. A network that was built
+// to clamp its own inputs takes any finite point.
 func (m *Model) WithOutside(outside Outside) *Model {
 	changed := *m
 	changed.outside, changed.allowed = outside, make([]relu.Range, len(m.data.Inputs))
 	for i := range changed.allowed {
 		changed.allowed[i] = relu.Range{Lo: -math.MaxFloat64, Hi: math.MaxFloat64}
-		if m.data.Box != nil && outside != Extrapolate {
+		if m.data.Box != nil && (outside == Clamp || outside == Refuse && !m.data.Options.Clamp) {
 			changed.allowed[i] = relu.Range{Lo: m.data.Box[i][0], Hi: m.data.Box[i][1]}
 		}
 	}

@@ -5,7 +5,7 @@ import "slices"
 // Report says what a model approximates, on which box, how well, and how big it
 // is. Bounds and margins are rounded up, and a bound is nil where there is none.
 type Report struct {
-	Status    string `json:"status"` // "proved", "estimated" or "none"
+	Status    string `json:"status"` // "proved", "claimed" (by an exported file), "estimated" or "none"
 	Method    string `json:"method"`
 	Precision string `json:"precision"`
 
@@ -15,6 +15,8 @@ type Report struct {
 	GradientBound *float64 `json:"gradient_bound"` // likewise, for every partial derivative
 	// Within KinkMargin of a kink of the formula itself, the gradient may be that of either side.
 	KinkMargin float64 `json:"kink_margin"`
+	// A network that clamps its inputs does so this far outside the box.
+	ClampMargin float64 `json:"clamp_margin"`
 
 	Weights int `json:"weights"` // nonzero weights and biases
 	Hidden  int `json:"hidden"`  // hidden neurons
@@ -25,10 +27,20 @@ type Report struct {
 	Outputs []OutputReport `json:"outputs"`
 
 	// What the model was built from.
-	Problem  *Problem  `json:"problem"`
-	Eps      []float64 `json:"eps"`
-	GradEps  []float64 `json:"grad_eps"`
-	Relative bool      `json:"relative"`
+	Problem   *Problem  `json:"problem"`
+	Eps       []float64 `json:"eps"`
+	GradEps   []float64 `json:"grad_eps"`
+	Relative  bool      `json:"relative"`
+	Minimize  string    `json:"minimize,omitempty"`
+	MaxLayers int       `json:"max_layers,omitempty"`
+	Side      string    `json:"side,omitempty"`
+	ExactAt   []float64 `json:"exact_at,omitempty"`
+	Clamp     bool      `json:"clamp,omitempty"`
+
+	// Notes says what reading or converting did to the network, such as rounding a weight.
+	Notes []string `json:"notes,omitempty"`
+	// Files is for the caller to fill in with the result of Export.
+	Files []File `json:"files,omitempty"`
 }
 
 // InputReport describes one input.
@@ -53,6 +65,8 @@ func (m *Model) Report() Report {
 		Norm: d.Options.Norm, KinkMargin: d.Options.RoundUp(d.KinkMargin),
 		Weights: network.Weights(), Hidden: network.Hidden(), Relus: d.Relus(), Layers: network.Layers(),
 		Eps: slices.Clone(d.Options.Eps), GradEps: slices.Clone(d.Options.GradEps), Relative: d.Options.Relative,
+		Minimize: d.Options.Minimize, MaxLayers: d.Options.MaxLayers, Side: d.Options.Side, ExactAt: slices.Clone(d.Options.ExactAt),
+		Clamp: d.Options.Clamp, ClampMargin: d.Options.RoundUp(d.ClampMargin), Notes: slices.Clone(d.Notes),
 	}
 	r.Bound, r.ValueBound, r.GradientBound = d.Worst()
 	if source := d.Formula(); source != nil {

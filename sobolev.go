@@ -19,33 +19,29 @@ import (
 // error. It never changes, and is safe for use from many goroutines.
 type Model struct {
 	data      *model.Model
-	evaluator func() *relu.Evaluator // made on first use
+	evaluator func() evaluator // made on first use
 	outside   Outside
 	allowed   []relu.Range // for each input, under outside
 }
 
 func newModel(data *model.Model) *Model {
-	m := Model{data: data, evaluator: sync.OnceValue(func() *relu.Evaluator { return relu.NewEvaluator(data.Network) })}
+	m := Model{data: data, evaluator: sync.OnceValue(func() evaluator { return newEvaluator(data) })}
 	return m.WithOutside(Refuse)
 }
 
 // ErrExtension is wrapped by the error for a file name whose extension picks no format.
 var ErrExtension = format.ErrExtension
 
-// Load reads a .relu file. It checks that the file is whole and well formed,
-// but does not prove its bounds again.
-func Load(path string) (*Model, error) {
-	data, err := format.Load(path)
-	if err != nil {
-		return nil, err
-	}
-	return newModel(data), nil
-}
+// Load reads a .relu, .onnx, .nnet or .safetensors file. It checks that the file is
+// whole and well formed, but does not prove its bounds again. The bounds in an
+// exported file come back with the status "claimed".
+func Load(path string) (*Model, error) { return Import(context.Background(), path, ImportOptions{}) }
 
-// Save writes the model to each path, in the format that its extension names:
-// .relu or .onnx. If any fails or ctx is done, no file is changed.
+// Save writes the model to each path, in the format that its extension names: .relu,
+// .onnx, .nnet, .safetensors, .lp, .mps or .c. If any fails or ctx is done, no file is changed.
 func (m *Model) Save(ctx context.Context, paths ...string) error {
-	return format.Save(ctx, m.data, paths)
+	_, err := m.Export(ctx, ExportOptions{}, paths...)
+	return err
 }
 
 // CheckOutputs reports a path that Save would refuse for its extension or its

@@ -18,6 +18,7 @@ var outsideWords = map[string]sobolev.Outside{"error": sobolev.Refuse, "clamp": 
 type evalCommand struct {
 	at, outputs []string
 	outside     string
+	network     networkFlags
 	options     sobolev.StreamOptions
 }
 
@@ -45,6 +46,7 @@ or --at, the table is read from standard input.`,
 	flags.StringSliceVar(&c.options.Columns, "columns", nil, "the `names` or numbers of the inputs' columns, in input order")
 	flags.StringArrayVarP(&c.outputs, "output", "o", nil, "write to this `file`, .csv, .tsv, .npy or .json, and not to standard output")
 	flags.Var(choice{&c.options.Format, []string{"csv", "tsv", "npy", "json"}}, "format", "the format of the results, whatever the extension")
+	c.network.add(cmd)
 	return cmd
 }
 
@@ -67,7 +69,7 @@ func (c *evalCommand) checkArguments(cmd *cobra.Command, args []string) error {
 }
 
 func (c *evalCommand) run(cmd *cobra.Command, args []string) error {
-	model, err := sobolev.Load(args[0])
+	model, err := c.network.load(cmd, args[0])
 	if err != nil {
 		return err
 	}

@@ -8,18 +8,25 @@ import (
 	"github.com/sobolev/sobolev"
 )
 
-type exportCommand struct{ outputs []string }
+type exportCommand struct {
+	outputs   []string
+	precision string
+	network   networkFlags
+}
 
 func newExport() *cobra.Command {
 	var c exportCommand
 	cmd := &cobra.Command{
-		Use:     "export NET -o FILE",
-		Short:   "Write a network in another format",
-		Example: "  sobolev export wave.relu -o wave.onnx",
-		Args:    cobra.MatchAll(networkAnd(0), c.checkArguments),
-		RunE:    working(c.run),
+		Use:   "export NET -o FILE",
+		Short: "Write a network in another format",
+		Example: `  sobolev export wave.relu -o wave.onnx --batch 1
+  sobolev export trained.onnx --var x=0:1 --var y=-1:1 -o trained.lp`,
+		Args: cobra.MatchAll(networkAnd(0), c.checkArguments),
+		RunE: working(c.run),
 	}
 	addOutputs(cmd, &c.outputs)
+	cmd.Flags().Var(choice{&c.precision, []string{"float64", "float32"}}, "precision", "convert a network that has no proved bounds; the default is its own")
+	c.network.add(cmd)
 	return cmd
 }
 
@@ -31,8 +38,11 @@ func (c *exportCommand) checkArguments(*cobra.Command, []string) error {
 }
 
 func (c *exportCommand) run(cmd *cobra.Command, args []string) error {
-	model, err := sobolev.Load(args[0])
+	model, err := c.network.load(cmd, args[0])
 	if err != nil {
+		return err
+	}
+	if model, err = model.WithPrecision(c.precision); err != nil {
 		return err
 	}
 	ctx := interruptible(cmd)
@@ -41,10 +51,10 @@ func (c *exportCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	progress := startProgress()
 	progress.show("writing")
-	err = model.Save(ctx, c.outputs...)
+	report, err := save(ctx, cmd, model, c.outputs)
 	progress.stop()
 	if err != nil {
 		return err
 	}
-	return printReport(cmd, model.Report(), wrote(c.outputs))
+	return printReport(cmd, report)
 }

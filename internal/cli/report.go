@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -41,8 +42,25 @@ func printReport(cmd *cobra.Command, r sobolev.Report, more ...field) error {
 	if wantsJSON(cmd) {
 		return printJSON(r)
 	}
+	return printFields(slices.Concat(reportFields(r), more, []field{files(r.Files)}))
+}
+
+// files lists plain files on one line, and then each that has a summary.
+func files(written []sobolev.File) field {
+	var plain, lines []string
+	for _, file := range written {
+		if file.Summary == "" {
+			plain = append(plain, file.Path)
+		} else {
+			lines = append(lines, file.Path+": "+file.Summary)
+		}
+	}
+	return field{"wrote", strings.TrimSpace(strings.Join(plain, ", ") + "\n" + strings.Join(lines, "\n"))}
+}
+
+func printFields(fields []field) error {
 	var text strings.Builder
-	for _, f := range append(reportFields(r), more...) {
+	for _, f := range fields {
 		if f.text == "" {
 			continue
 		}
@@ -60,12 +78,46 @@ func reportFields(r sobolev.Report) []field {
 		target(r.Problem),
 		{"box", box(r.Inputs)},
 		{"tolerance", tolerance(r)},
-		{"status", fmt.Sprintf("%s, in %s", r.Status, r.Precision)},
+		{"status", status(r)},
 		{"error", errorBounds(r)},
 		{"outputs", outputBounds(r)},
 		{"kinks", kinks(r)},
+		{"shape", shapeOptions(r)},
+		{"notes", strings.Join(r.Notes, "\n")},
 		{"size", fmt.Sprintf("%s, %s (%d switching), %s", count(r.Weights, "weight"), count(r.Hidden, "hidden neuron"), r.Relus, count(r.Layers, "layer"))},
 	}
+}
+
+func status(r sobolev.Report) string {
+	text := fmt.Sprintf("%s, in %s", r.Status, r.Precision)
+	if r.Status == "claimed" {
+		text += "; the bounds are the file's own word, which sobolev certify can check"
+	}
+	return text
+}
+
+// relation says how an error stands to its figure.
+func relation(r sobolev.Report) string {
+	if r.Status == "estimated" {
+		return "≈"
+	}
+	return "≤"
+}
+
+func shapeOptions(r sobolev.Report) string {
+	var parts []string
+	add := func(applies bool, text string) {
+		if applies {
+			parts = append(parts, text)
+		}
+	}
+	add(r.Minimize != "" && r.Minimize != "weights", "fewest "+r.Minimize)
+	add(r.MaxLayers > 0, "at most "+count(r.MaxLayers, "layer"))
+	add(r.Side == "over", "never below the target")
+	add(r.Side == "under", "never above the target")
+	add(r.ExactAt != nil, "exact at ("+joinNumbers(r.ExactAt)+")")
+	add(r.Clamp, fmt.Sprintf("clamps its inputs within %v of the box", r.ClampMargin))
+	return strings.Join(parts, "; ")
 }
 
 func target(p *sobolev.Problem) field {
@@ -109,12 +161,12 @@ func errorBounds(r sobolev.Report) string {
 	if r.Bound == nil {
 		return ""
 	}
-	lines := []string{fmt.Sprintf("values ≤ %v", *r.ValueBound), "no bound on derivatives"}
+	lines := []string{fmt.Sprintf("values %s %v", relation(r), *r.ValueBound), "no bound on derivatives"}
 	if r.GradientBound != nil {
-		lines[1] = fmt.Sprintf("derivatives ≤ %v", *r.GradientBound)
+		lines[1] = fmt.Sprintf("derivatives %s %v", relation(r), *r.GradientBound)
 	}
 	if r.Norm != "W1,inf" && r.Norm != "Linf" { // these are the larger or the first of the two above
-		lines = append(lines, fmt.Sprintf("%s norm ≤ %v", r.Norm, *r.Bound))
+		lines = append(lines, fmt.Sprintf("%s norm %s %v", r.Norm, relation(r), *r.Bound))
 	}
 	return strings.Join(lines, ", ")
 }
@@ -130,9 +182,9 @@ func outputBounds(r sobolev.Report) string {
 			lines = append(lines, output.Name)
 			continue
 		}
-		parts := []string{fmt.Sprintf("%s: value ≤ %v", output.Name, *output.ValueBound)}
+		parts := []string{fmt.Sprintf("%s: value %s %v", output.Name, relation(r), *output.ValueBound)}
 		for i, bound := range output.GradientBounds {
-			parts = append(parts, fmt.Sprintf("d/d%s ≤ %v", r.Inputs[i].Name, bound))
+			parts = append(parts, fmt.Sprintf("d/d%s %s %v", r.Inputs[i].Name, relation(r), bound))
 		}
 		lines = append(lines, strings.Join(shorten(parts, mostItems), ", "))
 	}

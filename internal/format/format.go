@@ -6,26 +6,81 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/sobolev/sobolev/internal/atomicfile"
+	"github.com/sobolev/sobolev/internal/format/csource"
+	"github.com/sobolev/sobolev/internal/format/milp"
+	"github.com/sobolev/sobolev/internal/format/nnet"
 	"github.com/sobolev/sobolev/internal/format/onnx"
+	"github.com/sobolev/sobolev/internal/format/onnxread"
 	"github.com/sobolev/sobolev/internal/format/relufile"
+	"github.com/sobolev/sobolev/internal/format/torch"
 	"github.com/sobolev/sobolev/internal/model"
 )
 
 type format struct {
 	extension string
-	read      func(r io.Reader, size int64) (*model.Model, error) // nil if it is only written
-	write     func(w io.Writer, m *model.Model) error
+	read      func(ctx context.Context, s source) (*model.Model, error) // nil if it is only written
+	write     func(t target) (summary string, err error)
+	ranges    func(m *model.Model) bool // whether writing m takes its neurons' ranges
 }
 
-var formats = []format{
-	{".relu", relufile.Read, relufile.Write},
-	{".onnx", nil, onnx.Write},
+// source is a file being read.
+type source struct {
+	io.Reader
+	path     string
+	size     int64
+	withRelu bool
 }
+
+// target is a file being written.
+type target struct {
+	io.Writer
+	path  string
+	model *model.Model
+	batch int
+}
+
+const onnxExtension = ".onnx"
+
+var formats = []format{
+	{
+		".relu",
+		func(_ context.Context, s source) (*model.Model, error) { return relufile.Read(s, s.size) },
+		func(t target) (string, error) { return "", relufile.Write(t, t.model) },
+		never,
+	},
+	{
+		onnxExtension,
+		func(ctx context.Context, s source) (*model.Model, error) {
+			return onnxread.Read(ctx, s, s.size, filepath.Dir(s.path))
+		},
+		func(t target) (string, error) { return "", onnx.Write(t, t.model, t.batch) },
+		withSkips,
+	},
+	{
+		".nnet",
+		func(_ context.Context, s source) (*model.Model, error) { return nnet.Read(s) },
+		func(t target) (string, error) { return nnet.Write(t, t.model) },
+		withSkips,
+	},
+	{
+		".safetensors",
+		func(_ context.Context, s source) (*model.Model, error) { return torch.Read(s, s.size, s.withRelu) },
+		func(t target) (string, error) { return "", torch.Write(t, t.model) },
+		withSkips,
+	},
+	{".lp", nil, func(t target) (string, error) { return milp.WriteLP(t, t.model) }, always},
+	{".mps", nil, func(t target) (string, error) { return milp.WriteMPS(t, t.model) }, always},
+	{".c", nil, func(t target) (string, error) { return csource.Write(t, t.model, stem(t.path)) }, never},
+}
+
+func never(*model.Model) bool       { return false }
+func always(*model.Model) bool      { return true }
+func withSkips(m *model.Model) bool { return !m.Network.IsStandard() }
+
+func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 // ErrExtension is the error for a file name that picks no format.
 var ErrExtension = errors.New("the extension picks the format")
@@ -41,67 +96,6 @@ func find(verb, path string) (format, error) {
 		}
 		known = append(known, f.extension)
 	}
-	return format{}, fmt.Errorf("cannot %s %s as a network: %w, and must be %s", verb, path, ErrExtension, strings.Join(known, " or "))
-}
-
-// Load reads and validates the model at path.
-func Load(path string) (*model.Model, error) {
-	f, err := find("read", path)
-	if err != nil {
-		return nil, err
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
-	}
-	if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("cannot read %s: it is not a regular file", path)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // only read
-	m, err := f.read(file, info.Size())
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return m, nil
-}
-
-// CheckOutputs reports the first path that Save could not write, and changes nothing.
-func CheckOutputs(ctx context.Context, paths []string) error {
-	for _, path := range paths {
-		if _, err := find("write", path); err != nil {
-			return err
-		}
-		if err := atomicfile.Check(ctx, path); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Save writes m to every path, or changes none of them.
-func Save(ctx context.Context, m *model.Model, paths []string) error {
-	var files []*atomicfile.File
-	for _, path := range paths {
-		f, err := find("write", path)
-		if err != nil {
-			return err
-		}
-		file, err := atomicfile.Create(ctx, path)
-		if err != nil {
-			return err
-		}
-		defer file.Discard()
-		if err := f.write(file, m); err != nil {
-			return file.Explain(err)
-		}
-		if err := file.Sync(); err != nil {
-			return err
-		}
-		files = append(files, file)
-	}
-	return atomicfile.Commit(files...)
+	last := len(known) - 1
+	return format{}, fmt.Errorf("cannot %s %s as a network: %w, and must be %s or %s", verb, path, ErrExtension, strings.Join(known[:last], ", "), known[last])
 }

@@ -2,7 +2,11 @@
 // The file formats and the root package share this type.
 package model
 
-import "github.com/sobolev/sobolev/relu"
+import (
+	"slices"
+
+	"github.com/sobolev/sobolev/relu"
+)
 
 // Model is a network and its description.
 type Model struct {
@@ -28,6 +32,7 @@ type Description struct {
 	Bounds      []Bound      `json:"bounds,omitempty"` // one for each output
 	KinkMargin  float64      `json:"kink_margin"`
 	ClampMargin float64      `json:"clamp_margin"`
+	Notes       []string     `json:"notes,omitempty"` // what reading or converting did to the network
 }
 
 // Status says how far the bounds can be trusted.
@@ -36,6 +41,7 @@ type Status string
 // The statuses.
 const (
 	Proved    Status = "proved"
+	Claimed   Status = "claimed" // said to be proved, by a file that holds no certificate
 	Estimated Status = "estimated"
 	NoClaim   Status = "none"
 )
@@ -102,6 +108,25 @@ func (d *Description) Formula() *Formula {
 		return nil
 	}
 	return d.Target.Formula
+}
+
+// Note records something that a user of the network should know, once.
+func (d *Description) Note(text string) {
+	if !slices.Contains(d.Notes, text) {
+		d.Notes = append(slices.Clip(d.Notes), text)
+	}
+}
+
+// WithoutClaim returns the same network, names and box, with no target, bounds or ranges.
+// If it had bounds, a note gives the reason for which they are gone.
+func (m *Model) WithoutClaim(reason string) *Model {
+	bare := &Model{Network: m.Network, Description: Description{
+		Status: NoClaim, Method: m.Method, Precision: m.Precision, Inputs: m.Inputs, Outputs: m.Outputs, Box: m.Box, Notes: m.Notes,
+	}}
+	if m.Status != NoClaim {
+		bare.Note("the bounds were dropped, because " + reason)
+	}
+	return bare
 }
 
 // Relus counts the hidden neurons that are not proved always on or always off.

@@ -26,7 +26,7 @@ func (m *Model) Validate() error {
 
 func (m *Model) validateKinds() error {
 	switch {
-	case !slices.Contains([]Status{Proved, Estimated, NoClaim}, m.Status):
+	case !slices.Contains([]Status{Proved, Claimed, Estimated, NoClaim}, m.Status):
 		return fmt.Errorf("the status %q is unknown", m.Status)
 	case m.Precision != Float64 && m.Precision != Float32:
 		return fmt.Errorf("the precision %q is unknown", m.Precision)

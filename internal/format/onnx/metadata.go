@@ -3,6 +3,7 @@ package onnx
 import (
 	"encoding/json"
 
+	"github.com/sobolev/sobolev/internal/format/exchange"
 	"github.com/sobolev/sobolev/internal/format/onnx/onnxpb"
 	"github.com/sobolev/sobolev/internal/model"
 )
@@ -22,6 +23,7 @@ func metadata(m *model.Model) []*onnxpb.StringStringEntryProto {
 		property("value_bound", value),
 		property("gradient_bound", gradient),
 		property("kink_margin", m.Options.RoundUp(m.KinkMargin)),
+		{Key: new(exchange.Key), Value: new(exchange.Describe(m))},
 	}
 }
 

@@ -4,21 +4,17 @@ package onnx
 
 import (
 	"bufio"
-	"fmt"
 	"io"
-	"math"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/sobolev/sobolev/internal/format/exchange"
+	"github.com/sobolev/sobolev/internal/format/floats"
 	"github.com/sobolev/sobolev/internal/format/onnx/onnxpb"
 	"github.com/sobolev/sobolev/internal/model"
-	"github.com/sobolev/sobolev/internal/rawbytes"
 	"github.com/sobolev/sobolev/relu"
 )
-
-// maxFileSize is the largest message that protobuf parsers accept.
-const maxFileSize = math.MaxInt32
 
 // The fields that lead to the weights, which are written a layer at a time.
 const (
@@ -27,23 +23,22 @@ const (
 	rawDataField     protowire.Number = 9 // of TensorProto
 )
 
-// Write writes m in float64. It holds one dense layer in memory at a time.
-func Write(w io.Writer, m *model.Model) error {
-	chain, err := m.Network.Chain(m.Ranges)
+// Write writes m in its own precision, for batches of the given size, or of any
+// size if that is 0. It holds one dense layer in memory at a time.
+func Write(w io.Writer, m *model.Model, batch int) error {
+	size := exchange.NumberSize(m)
+	chain, err := exchange.Chain(m, size)
 	if err != nil {
 		return err
 	}
-	if size := 8 * chain.Size(); size > maxFileSize {
-		return tooLarge(size)
-	}
-	head, tensors, err := frame(m, chain.Widths())
+	head, tensors, err := frame(m, layout{chain.Widths(), batch, size})
 	if err != nil {
 		return err
 	}
 	out := bufio.NewWriter(w)
 	_, _ = out.Write(head) // bufio keeps its first error for the later calls
 	for layer := range chain.Layers() {
-		if err := writeLayer(out, layer, tensors[0], tensors[1]); err != nil {
+		if err := writeLayer(out, layer, size, tensors[0], tensors[1]); err != nil {
 			return err
 		}
 		tensors = tensors[2:]
@@ -51,8 +46,8 @@ func Write(w io.Writer, m *model.Model) error {
 	return out.Flush()
 }
 
-func writeLayer(out *bufio.Writer, layer relu.Dense, weightStart, biasStart []byte) error {
-	for _, part := range [][]byte{weightStart, rawbytes.Of(layer.Weight), biasStart, rawbytes.Of(layer.Bias)} {
+func writeLayer(out *bufio.Writer, layer relu.Dense, size int, weightStart, biasStart []byte) error {
+	for _, part := range [][]byte{weightStart, floats.Encode(layer.Weight, size), biasStart, floats.Encode(layer.Bias, size)} {
 		if _, err := out.Write(part); err != nil {
 			return err
 		}
@@ -61,10 +56,10 @@ func writeLayer(out *bufio.Writer, layer relu.Dense, weightStart, biasStart []by
 }
 
 // frame encodes all but the weights: the bytes before the first tensor, and for each tensor those before its data.
-func frame(m *model.Model, widths []int) (head []byte, tensors [][]byte, err error) {
+func frame(m *model.Model, l layout) (head []byte, tensors [][]byte, err error) {
 	var tensorBytes int64
-	for _, t := range initializers(widths) {
-		data := int64(8)
+	for _, t := range l.initializers() {
+		data := int64(l.numberSize)
 		for _, n := range t.GetDims() {
 			data *= n
 		}
@@ -75,17 +70,14 @@ func frame(m *model.Model, widths []int) (head []byte, tensors [][]byte, err err
 		start = append(fieldStart(initializerField, int64(len(start))+data), start...)
 		tensors, tensorBytes = append(tensors, start), tensorBytes+int64(len(start))+data
 	}
-	g := graph(widths)
+	g := l.graph()
 	if head, err = encodeOpen(envelope(m), graphField, int64(proto.Size(g))+tensorBytes); err != nil {
 		return nil, nil, err
 	}
 	if head, err = (proto.MarshalOptions{}).MarshalAppend(head, g); err != nil {
 		return nil, nil, err
 	}
-	if size := int64(len(head)) + tensorBytes; size > maxFileSize {
-		return nil, nil, tooLarge(size)
-	}
-	return head, tensors, nil
+	return head, tensors, exchange.CheckSize(float64(int64(len(head)) + tensorBytes))
 }
 
 // encodeOpen encodes a message and starts one more field of it, whose bytes must follow.
@@ -96,10 +88,6 @@ func encodeOpen(message proto.Message, field protowire.Number, size int64) ([]by
 
 func fieldStart(field protowire.Number, size int64) []byte {
 	return protowire.AppendVarint(protowire.AppendTag(nil, field, protowire.BytesType), uint64(size))
-}
-
-func tooLarge(size int64) error {
-	return fmt.Errorf("as dense layers the network takes %.1f GB, past the 2 GB limit of ONNX; write a .relu file, or loosen the tolerance", float64(size)/(1<<30))
 }
 
 func envelope(m *model.Model) *onnxpb.ModelProto {

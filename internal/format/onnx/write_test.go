@@ -22,7 +22,7 @@ func exported(t *testing.T) *onnxpb.ModelProto {
 	t.Helper()
 	var file bytes.Buffer
 	var parsed onnxpb.ModelProto
-	if err := Write(&file, modeltest.Hinge()); err != nil {
+	if err := Write(&file, modeltest.Hinge(), 0); err != nil {
 		t.Fatal(err)
 	}
 	if err := proto.Unmarshal(file.Bytes(), &parsed); err != nil {
@@ -109,7 +109,7 @@ func TestMetadata(t *testing.T) {
 func TestPastTheSizeLimit(t *testing.T) {
 	const width = 17_000 // its square, in float64, is just over 2 GB
 	network := &relu.Network{LayerSize: []int{1, width, width, 1}, RowStart: make([]int, 2*width+2), Bias: make([]float64, 2*width+1)}
-	if err := Write(io.Discard, &model.Model{Network: network}); err == nil || !strings.Contains(err.Error(), "2 GB limit") {
+	if err := Write(io.Discard, &model.Model{Network: network}, 0); err == nil || !strings.Contains(err.Error(), "2 GB limit") {
 		t.Errorf("got %v", err)
 	}
 }

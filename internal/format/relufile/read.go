@@ -10,6 +10,7 @@ import (
 	"io"
 	"unsafe"
 
+	"github.com/sobolev/sobolev/internal/format/tensorfile"
 	"github.com/sobolev/sobolev/internal/model"
 	"github.com/sobolev/sobolev/internal/rawbytes"
 	"github.com/sobolev/sobolev/relu"
@@ -25,7 +26,7 @@ func Read(r io.Reader, size int64) (*model.Model, error) {
 		return nil, err
 	}
 	var c contents
-	for _, t := range h.tensors[:len(h.tensors)-1] {
+	for _, t := range h.Tensors[:len(h.Tensors)-1] {
 		if err := c.read(hashed, t); err != nil {
 			return nil, err
 		}
@@ -35,9 +36,9 @@ func Read(r io.Reader, size int64) (*model.Model, error) {
 		return nil, err
 	}
 	if !bytes.Equal(stored, digest.Sum(nil)) {
-		return nil, errors.New("the file was edited or damaged: its checksum does not match; " + restore)
+		return nil, errors.New("the file was edited or damaged: its checksum does not match; " + tensorfile.Restore)
 	}
-	m, err := c.model(h.description)
+	m, err := c.model(h.Metadata[modelKey])
 	if err != nil {
 		return nil, fmt.Errorf("the file is not a valid model: %w", err)
 	}
@@ -53,8 +54,8 @@ type contents struct {
 	certificate         []byte
 }
 
-func (c *contents) read(r io.Reader, t extent) error {
-	switch t.name {
+func (c *contents) read(r io.Reader, t tensorfile.Tensor) error {
+	switch t.Name {
 	case layerSizeTensor:
 		return readInto(&c.layerSize, r, t)
 	case rowStartTensor:
@@ -70,17 +71,17 @@ func (c *contents) read(r io.Reader, t extent) error {
 	case certificateTensor:
 		return readInto(&c.certificate, r, t)
 	}
-	_, err := io.CopyN(io.Discard, r, int64(t.end-t.start))
+	_, err := io.CopyN(io.Discard, r, int64(t.Bytes()))
 	return err
 }
 
-func readInto[T rawbytes.Element](values *[]T, r io.Reader, t extent) error {
+func readInto[T rawbytes.Element](values *[]T, r io.Reader, t tensorfile.Tensor) error {
 	var one T
 	size := uint64(unsafe.Sizeof(one))
-	if (t.end-t.start)%size != 0 {
-		return damaged("the tensor %s ends within a row", t.name)
+	if t.Bytes()%size != 0 {
+		return tensorfile.Damaged("the tensor %s ends within a row", t.Name)
 	}
-	*values = make([]T, (t.end-t.start)/size)
+	*values = make([]T, t.Bytes()/size)
 	_, err := io.ReadFull(r, rawbytes.Of(*values))
 	return err
 }

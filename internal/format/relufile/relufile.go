@@ -32,7 +32,6 @@ const (
 )
 
 const (
-	maxHeaderBytes      = 100_000_000 // as in every safetensors reader
 	maxCertificateBytes = 1 << 30
 	maxNeurons          = relu.MaxWeights + model.MaxInputs
 )

@@ -13,6 +13,7 @@ import (
 
 	"github.com/nlpodyssey/safetensors"
 
+	"github.com/sobolev/sobolev/internal/format/tensorfile"
 	"github.com/sobolev/sobolev/internal/model"
 	"github.com/sobolev/sobolev/internal/rawbytes"
 )
@@ -34,8 +35,8 @@ func Write(w io.Writer, m *model.Model) error {
 		return err
 	}
 	// The header holds this text as a string, whose escapes can double its length.
-	if len(text) > maxHeaderBytes/2-4096 {
-		return fmt.Errorf("the names, formulas and bounds take %d bytes, past the limit of %d MB", len(text), maxHeaderBytes/2_000_000)
+	if len(text) > tensorfile.MaxHeaderBytes/2-4096 {
+		return fmt.Errorf("the names, formulas and bounds take %d bytes, past the limit of %d MB", len(text), tensorfile.MaxHeaderBytes/2_000_000)
 	}
 	return writeSealed(w, tensors, map[string]string{formatKey: strconv.Itoa(formatNumber), modelKey: string(text)})
 }
