@@ -43,6 +43,9 @@ func Lines(m *model.Model, inputs, outputs []string) []string {
 	if _, _, gradient := m.Worst(); gradient != nil && m.KinkMargin > 0 {
 		lines = append(lines, fmt.Sprintf("Derivative bounds exclude a margin of %v around kinks.", m.Options.RoundUp(m.KinkMargin)))
 	}
+	for _, note := range m.Notes {
+		lines = append(lines, quoted("Note:", note)...)
+	}
 	return lines
 }
 

@@ -13,7 +13,7 @@ import (
 
 func TestLines(t *testing.T) {
 	m := modeltest.Hinge()
-	m.Options.Side = "over"
+	m.Options.Side, m.Notes = "over", []string{"scaling applied"}
 	want := []string{
 		"A ReLU network of 5 weights, written by sobolev.",
 		`Formula: "2*relu(x-y) + y + 1"`,
@@ -22,6 +22,7 @@ func TestLines(t *testing.T) {
 		"Output f", "  proved error in float64: value 1.24e-14, derivatives 2e-15",
 		"No output is below its target (proved).",
 		"Derivative bounds exclude a margin of 1e-15 around kinks.",
+		`Note: "scaling applied"`,
 	}
 	if got := legend.Lines(m, []string{"x", "x[1]"}, m.Outputs); !slices.Equal(got, want) {
 		t.Errorf("got\n%s", strings.Join(got, "\n"))
