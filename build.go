@@ -1,7 +1,9 @@
 package sobolev
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -57,16 +59,16 @@ func Build(ctx context.Context, problem Problem, options Options) (*Model, error
 	if err != nil {
 		return nil, err
 	}
-	result, err := compile.Compile(ctx, parsed, settings)
+	build, err := choose("method", cmp.Or(options.Method, "auto"), map[string]method{"auto": buildCompiled, "linear": buildGrid, "taylor": buildGrid})
 	if err != nil {
 		return nil, err
 	}
-	data := &model.Model{
-		Description: describe(parsed, options.recorded(settings), result),
-		Network:     result.Network,
-		Ranges:      result.Ranges,
-		Certificate: &model.Certificate{Kind: "circuit", Version: 1, Data: result.Certificate},
+	data, err := build(ctx, parsed, options, settings)
+	if err != nil {
+		return nil, err
 	}
+	describe(data, parsed)
+	data.Options = options.recorded(settings)
 	// A model that Load would refuse must not be saved.
 	if err := data.Validate(); err != nil {
 		return nil, fmt.Errorf("the network cannot be stored: %w", err)
@@ -74,32 +76,45 @@ func Build(ctx context.Context, problem Problem, options Options) (*Model, error
 	return newModel(data), nil
 }
 
-func describe(problem *formula.Problem, options model.Options, result *compile.Result) model.Description {
+// A method returns a network with its ranges, certificate, precision and bounds.
+type method func(context.Context, *formula.Problem, Options, compile.Options) (*model.Model, error)
+
+func buildCompiled(ctx context.Context, problem *formula.Problem, options Options, settings compile.Options) (*model.Model, error) {
+	if options.Order != 0 || len(options.Grid) > 0 {
+		return nil, errors.New("--order and --grid are for a grid method: add --method taylor or --method linear")
+	}
+	result, err := compile.Compile(ctx, problem, settings)
+	if err != nil {
+		return nil, err
+	}
+	data := &model.Model{
+		Description: model.Description{Method: "auto", Precision: model.Float64, KinkMargin: result.KinkMargin, ClampMargin: result.ClampMargin},
+		Network:     result.Network,
+		Ranges:      result.Ranges,
+		Certificate: &model.Certificate{Kind: "circuit", Version: 1, Data: result.Certificate},
+	}
+	if result.Setting.Single {
+		data.Precision = model.Float32
+	}
+	for _, bound := range result.Outputs {
+		data.Bounds = append(data.Bounds, model.Bound{Norm: bound.Norm, Value: bound.Value, Gradient: bound.Gradient})
+	}
+	return data, nil
+}
+
+// describe adds what the network is proved to approximate, and where.
+func describe(data *model.Model, problem *formula.Problem) {
 	source := model.Formula(Problem(problem.Source).clone())
 	if source.FileName != "" {
 		source.FileName = filepath.Base(source.FileName) // the folder means nothing to whoever gets the file
 	}
-	d := model.Description{
-		Status:      model.Proved,
-		Method:      "auto",
-		Precision:   model.Float64,
-		Target:      &model.Target{Kind: model.FormulaTarget, Formula: &source},
-		Options:     options,
-		KinkMargin:  result.KinkMargin,
-		ClampMargin: result.ClampMargin,
-	}
-	if result.Setting.Single {
-		d.Precision = model.Float32
-	}
+	data.Status, data.Target = model.Proved, &model.Target{Kind: model.FormulaTarget, Formula: &source}
 	for i, input := range problem.Inputs {
-		d.Inputs, d.Box = append(d.Inputs, input.Name), append(d.Box, [2]float64{result.Ranges[i].Lo, result.Ranges[i].Hi})
+		data.Inputs, data.Box = append(data.Inputs, input.Name), append(data.Box, [2]float64{data.Ranges[i].Lo, data.Ranges[i].Hi})
 	}
-	for i, output := range problem.Outputs {
-		bound := result.Outputs[i]
-		d.Outputs = append(d.Outputs, output.Name)
-		d.Bounds = append(d.Bounds, model.Bound{Norm: bound.Norm, Value: bound.Value, Gradient: bound.Gradient})
+	for _, output := range problem.Outputs {
+		data.Outputs = append(data.Outputs, output.Name)
 	}
-	return d
 }
 
 func (p Problem) clone() Problem {

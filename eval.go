@@ -66,6 +66,5 @@ func (m *Model) EvalBatch(ctx context.Context, x, y, dy []float64) error {
 // of work, and a multiple of the number that the evaluator runs side by side.
 func (m *Model) blockPoints() int {
 	const work, multiple, most = 1 << 24, kernel.MaxPoints, 1 << 14
-	size := len(m.data.Network.Weight) + m.data.Network.Neurons()
-	return min(most, (work/size/multiple+1)*multiple)
+	return min(most, (work/m.pointWork()/multiple+1)*multiple)
 }

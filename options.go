@@ -13,7 +13,7 @@ import (
 	"github.com/sobolev/sobolev/internal/norm"
 )
 
-// Options say how close the network must be, and of what shape. Only Eps is required.
+// Options say how close the network must be, and of what shape. Only Eps, or Grid, is required.
 type Options struct {
 	// Eps is the tolerance in the norm: one number, or one for each output.
 	Eps []float64
@@ -24,6 +24,14 @@ type Options struct {
 	// Norm is "Linf", "L2", "H1", or any "Lp" or "Ws,p" with s ≤ 1. The default,
 	// "W1,inf", is the larger of the value error and the derivative errors.
 	Norm string
+
+	// Method is "auto", the default, which compiles the formula, or one of the
+	// papers' grid networks: "linear", or "taylor" with an Order.
+	Method string
+	// Order, at least 2, is one more than the degree of the Taylor polynomials.
+	Order int
+	// Grid may replace Eps for a grid method. It holds the cells along each input, or one number for all.
+	Grid []int
 
 	// Precision is "float64", the default, or "float32": of the weights, and of the arithmetic that the bounds cover.
 	Precision string
@@ -73,7 +81,7 @@ func (o Options) forCompiler(problem *formula.Problem) (settings compile.Options
 }
 
 // choose looks a word up. No word gives the zero value, which is each option's default.
-func choose[T comparable](option, word string, choices map[string]T) (T, error) {
+func choose[T any](option, word string, choices map[string]T) (T, error) {
 	choice, known := choices[word]
 	if !known && word != "" {
 		return choice, fmt.Errorf("%q is not a %s; choose from %s", word, option, strings.Join(slices.Sorted(maps.Keys(choices)), ", "))

@@ -29,6 +29,7 @@ is within the tolerance everywhere in the box. "name = formula" names an output.
 		Example: `  sobolev build 'sin(pi*x)*exp(y)' --var x=0:1 --var y=-1:1 --eps 1e-4 -o wave.relu -o wave.onnx
   sobolev build 'sqrt(x)' --var x=0:1 --eps 1e-3 --norm Linf -o root.relu
   sobolev build --file pendulum.txt --eps 1e-3 --relative -o pendulum.relu
+  sobolev build 'exp(x*y)' --var x=0:1 --var y=0:1 --method taylor --order 3 --grid 8 -o grid.relu
   sobolev build --var x=-1:1 --eps 1e-6 -o cap.relu -- '-x^2'`,
 		Args: c.checkArguments,
 		RunE: working(c.run),
@@ -37,10 +38,14 @@ is within the tolerance everywhere in the box. "name = formula" names an output.
 	flags.SortFlags = false
 	flags.StringArrayVar(&c.variables, "var", nil, "an input and its range, as `x=LO:HI`; repeat it, in input order")
 	flags.StringVar(&c.file, "file", "", "read ranges and formulas from this problem `file`")
-	flags.Var(numbers{&c.options.Eps}, "eps", "tolerance in the norm: one number, or one for each output (required)")
+	flags.Var(numbers{&c.options.Eps}, "eps", "tolerance in the norm: one number, or one for each output")
 	flags.Var(numbers{&c.options.GradEps}, "grad-eps", "a separate tolerance for the derivatives")
 	flags.BoolVar(&c.options.Relative, "relative", false, "tolerances are fractions of each output's range and each derivative's largest size")
 	flags.StringVar(&c.options.Norm, "norm", "W1,inf", "the `norm` of the error: Linf, L2, H1, or any Lp or Ws,p with s ≤ 1")
+	c.options.Method = "auto"
+	flags.Var(choice{&c.options.Method, []string{"auto", "linear", "taylor"}}, "method", "compile the formula, or build one of the papers' grid networks")
+	flags.IntVar(&c.options.Order, "order", 0, "for --method taylor: the `n` ≥ 2 of the rate, one more than the polynomials' degree")
+	flags.IntSliceVar(&c.options.Grid, "grid", nil, "for a grid method, in place of --eps: the `cells` along each input, or one number for all")
 	addShape(cmd, &c.options)
 	addOutputs(cmd, &c.outputs)
 	cmd.SetFlagErrorFunc(hintAtMinus)
@@ -73,7 +78,10 @@ func (c *buildCommand) checkArguments(cmd *cobra.Command, formulas []string) err
 			}
 		}
 	}
-	if len(c.options.Eps) == 0 {
+	if c.options.Method == "taylor" && !cmd.Flags().Changed("order") {
+		return errors.New("--method taylor needs an order of at least 2; add one, such as --order 3")
+	}
+	if len(c.options.Eps) == 0 && len(c.options.Grid) == 0 && c.options.Method == "auto" {
 		return errors.New("no tolerance is given; add one, such as --eps 1e-4")
 	}
 	return nil
