@@ -53,7 +53,7 @@ func (m *Model) Measure(ctx context.Context, target Problem, options MeasureOpti
 	if err != nil {
 		return Measurement{}, err
 	}
-	subject := measure.Subject{Box: p.box, Target: p.target, Network: m.data.Network, Evaluator: m.WithOutside(Extrapolate), Work: len(m.data.Network.Weight)}
+	subject := measure.Subject{Box: p.box, Target: p.target, Network: m.data.Network, Evaluator: m.WithOutside(Extrapolate), Work: m.pointWork()}
 	if m.data.Precision == model.Float32 { // rounded inputs would make the network a staircase, whose norms are infinite
 		subject.Evaluator = relu.NewEvaluator(m.data.Network)
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -35,6 +34,7 @@ A .relu file remembers its target and its box. For a proved bound, use certify.`
 	flags.StringVar(&c.options.Norm, "norm", "W1,inf", "the `norm`: Linf, L2, H1, or any Lp or Ws,p; s ≤ 1 for a network")
 	flags.BoolVar(&c.options.Seminorm, "seminorm", false, "keep only the highest derivatives, or the fractional double integral")
 	flags.BoolVar(&c.options.Alone, "alone", false, "measure the network itself, not its error")
+	addActivation(cmd)
 	flags.Float64Var(&c.options.Tolerance, "tolerance", 1e-3, "the relative uncertainty at which sampling stops")
 	return cmd
 }
@@ -56,7 +56,7 @@ func (c *measureCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	progress := startProgress()
 	progress.show("measuring")
-	result, err := c.measure(interruptible(cmd), args, target)
+	result, err := c.measure(cmd, args, target)
 	progress.stop()
 	if err != nil {
 		return err
@@ -72,11 +72,12 @@ func (c *measureCommand) run(cmd *cobra.Command, args []string) error {
 	return err
 }
 
-func (c *measureCommand) measure(ctx context.Context, args []string, target sobolev.Problem) (sobolev.Measurement, error) {
+func (c *measureCommand) measure(cmd *cobra.Command, args []string, target sobolev.Problem) (sobolev.Measurement, error) {
+	ctx := interruptible(cmd)
 	if len(args) == 0 {
 		return sobolev.Measure(ctx, target, c.options)
 	}
-	model, err := sobolev.Load(args[0])
+	model, err := loadNetwork(cmd, args[0])
 	if err != nil {
 		return sobolev.Measurement{}, err
 	}

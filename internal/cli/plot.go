@@ -37,6 +37,7 @@ curves for one input, maps for two, and a line or a plane through the box for mo
 	flags.StringArrayVar(&c.at, "at", nil, "fix other inputs, as `z=0.5,t=1` (default: the middle of their ranges)")
 	flags.StringVar(&c.options.Output, "of", "", "the `name` of the output to draw (default: the first)")
 	flags.BoolVar(&c.options.Alone, "alone", false, "draw the network without its target")
+	addActivation(cmd)
 	flags.StringArrayVar(&c.data.Paths, "data", nil, "also draw the rows of this `table`, and their residuals")
 	addTable(cmd, &c.data)
 	flags.StringArrayVarP(&c.outputs, "output", "o", nil, "write the picture to this `file`, .png or .svg; may be repeated")
@@ -60,7 +61,7 @@ func (c *plotCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	model, err := sobolev.Load(args[0])
+	model, err := loadNetwork(cmd, args[0])
 	if err != nil {
 		return err
 	}

@@ -70,10 +70,14 @@ func (v sliceView) errorScale(title string, errors []float64, bound *float64) (_
 	lo, hi := extent(errors)
 	seen := max(-lo, hi)
 	title += fmt.Sprintf(": largest seen %.3g", seen)
+	slack := 10.0
+	if len(v.Axes) == 2 { // faint colours are harder to read than a low curve
+		slack = 2
+	}
 	switch {
 	case bound == nil:
 		return title, 1.05 * seen, nil
-	case *bound > 10*seen:
+	case *bound > slack*seen:
 		return fmt.Sprintf("%s, %s %v (off scale)", title, v.boundName, *bound), 1.05 * seen, nil
 	}
 	return fmt.Sprintf("%s, %s %v", title, v.boundName, *bound), 1.15 * max(seen, *bound), []float64{*bound, -*bound}
