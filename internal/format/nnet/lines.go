@@ -27,12 +27,22 @@ type lines struct {
 func newLines(r io.Reader) *lines {
 	l := &lines{Scanner: bufio.NewScanner(transform.NewReader(r, textunicode.BOMOverride(textunicode.UTF8.NewDecoder())))}
 	l.Buffer(nil, math.MaxInt32)
-	l.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		advance, line, err := bufio.ScanLines(data, atEOF)
-		l.ended = bytes.HasSuffix(data[:advance], []byte("\n"))
-		return advance, line, err
-	})
+	l.Split(l.split)
 	return l
+}
+
+// split finds a line that ends in LF, CRLF or CR.
+func (l *lines) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	end := bytes.IndexAny(data, "\r\n")
+	switch l.ended = end >= 0; {
+	case bytes.HasPrefix(data[max(end, 0):], []byte("\r\n")):
+		return end + 2, data[:end], nil
+	case l.ended && (atEOF || end < len(data)-1):
+		return end + 1, data[:end], nil
+	case atEOF && len(data) > 0:
+		return len(data), data, nil
+	}
+	return 0, nil, nil
 }
 
 func (l *lines) errorf(format string, args ...any) error {
@@ -60,9 +70,12 @@ func (l *lines) next() (string, error) {
 // numbers returns the numbers of the next line, which holds what is named. They may be infinite.
 func (l *lines) numbers(what string) ([]float64, error) {
 	text, err := l.next()
-	if errors.Is(err, io.EOF) {
+	switch {
+	case errors.Is(err, io.EOF) && l.number == 0:
+		return nil, errors.New("the file is empty; copy it again")
+	case errors.Is(err, io.EOF):
 		return nil, fmt.Errorf("the file is cut short: it ends after line %d, before %s; copy it again", l.number, what)
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	comma := strings.HasSuffix(text, ",")

@@ -31,7 +31,7 @@ const scaled = `// a comment
 const bare = "2 \n2, 2, 1 \n0\n0\n0\n0\n0\n1, 1 \n1, -1 \n0 \n-1 \n1, 2 \n0.5"
 
 func TestScalingAndBox(t *testing.T) {
-	for _, text := range []string{scaled, "\ufeff" + strings.ReplaceAll(scaled, "\n", "\r\n\r\n"), strings.TrimSpace(scaled)} {
+	for _, text := range []string{scaled, "\ufeff" + strings.ReplaceAll(scaled, "\n", "\r\n\r\n"), strings.ReplaceAll(scaled, "\n", "\r"), strings.TrimSpace(scaled)} {
 		m, err := Read(strings.NewReader(text))
 		if err != nil {
 			t.Fatal(err)

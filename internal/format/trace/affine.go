@@ -128,8 +128,8 @@ func (s *accumulator) start(neurons int) {
 	for _, t := range s.terms {
 		s.slot[t.source] = 0
 	}
-	slot := append(s.slot, make([]int32, neurons-len(s.slot))...)
-	*s = accumulator{terms: s.terms[:0], slot: slot}
+	s.slot = append(s.slot, make([]int32, neurons-len(s.slot))...)
+	*s = accumulator{terms: s.terms[:0], slot: s.slot}
 }
 
 // add adds f times a constant, and returns the number of terms that it handled.
