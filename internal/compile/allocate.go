@@ -109,19 +109,19 @@ func (k *market) scaled(s int, e gadget.Errors, factor float64) gadget.Errors {
 
 func (k *market) prices() []gadget.Errors {
 	prices := make([]gadget.Errors, len(k.growth))
-	for n := range k.sites {
-		k.addPrices(n, func(limit int) float64 { return k.rates[n][limit] }, prices)
+	for n, at := range k.sites {
+		k.addPrices(at, k.rates[n], prices)
 	}
 	return prices
 }
 
-func (k *market) addPrices(site int, rate func(limit int) float64, prices []gadget.Errors) {
+func (k *market) addPrices(at *site, rates []float64, prices []gadget.Errors) {
 	clear(k.values)
 	clear(k.slopes)
 	for j, l := range k.limits {
-		*k.entry(l) += rate(j) / l.most
+		*k.entry(l) += rates[j] / l.most
 	}
-	k.backward(k.sites[site], prices)
+	k.backward(at, prices)
 }
 
 // worstLoad is the largest load over all sites.

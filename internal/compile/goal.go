@@ -24,12 +24,12 @@ type goal struct {
 	options Options
 	box     []interval.Interval
 	outputs []outputGoal
-	kinked  bool
 	judged  int
 }
 
 type outputGoal struct {
 	inputs []int32 // on which the output depends
+	kinked bool
 	extent
 	// level multiplies the pointwise tolerances, to make up for what the design's model leaves out.
 	level, firstLevel float64
@@ -49,9 +49,12 @@ type tolerance struct {
 
 func newGoal(p *program.Program, options Options, extents []extent) *goal {
 	g := &goal{options: options, box: p.Box}
-	g.kinked = slices.ContainsFunc(p.Steps, func(s program.Step) bool { return s.Kind == program.Max })
+	kinked := make([]bool, len(p.Steps))
+	for s, step := range p.Steps {
+		kinked[s] = step.Kind == program.Max || slices.ContainsFunc(step.Args, func(arg int) bool { return kinked[arg] })
+	}
 	for o, step := range p.Outputs {
-		g.outputs = append(g.outputs, outputGoal{inputs: p.Steps[step].Inputs, extent: extents[o], level: 1})
+		g.outputs = append(g.outputs, outputGoal{inputs: p.Steps[step].Inputs, kinked: kinked[step], extent: extents[o], level: 1})
 		if options.Norm.Fractional() {
 			g.outputs[o].level = g.fractionalLevel(o)
 		}
@@ -123,7 +126,7 @@ func (g *goal) toleranceAt(o int, level float64) tolerance {
 		// Gadgets' value errors go as the square of their slope errors, until rounding stops them.
 		spread := firstPositive(out.spread, out.size, 1)
 		t.value = spread * max(level*level/8, min(level, smallestUseful*g.options.Setting.Roundoff()))
-		if g.kinked {
+		if out.kinked {
 			t.value = spread * level * level / 8 // a kink that moves leaves only the values to gain from
 		}
 		_, separate := g.limits(o)
@@ -142,7 +145,7 @@ func (g *goal) fractionalLevel(o int) float64 {
 	for range 24 {
 		mid := (good + bad) / 2
 		t := g.toleranceAt(o, math.Exp2(mid))
-		if g.kinked {
+		if g.outputs[o].kinked {
 			for j, slope := range g.outputs[o].slopes {
 				t.gradient[j] += 2 * slope
 			}
@@ -173,7 +176,7 @@ func (g *goal) judge(proof *prove.Proof) (met, settled bool) {
 		}
 		order := 1.0 // of the bound in the level
 		if n.Fractional() {
-			if order = 2 - n.S; g.kinked {
+			if order = 2 - n.S; out.kinked {
 				order = max(2*(1-n.S), 0.5)
 			}
 		}

@@ -72,7 +72,7 @@ func (p *planner) openMarket(sites []*site, ranges []interval.Interval, limits [
 		case program.Product:
 			p.market.floors[s], p.market.ceilings[s] = p.style.SquareErrors(p.style.MaxBits()).Times(2.5), p.style.SquareErrors(1).Times(2)
 		case program.Curve:
-			size, arg := max(ranges[s].Width(), 0x1p-20*ranges[s].Mag(), p.leastSize()), ranges[step.Args[0]]
+			size, arg := max(ranges[s].Width(), p.leastSize(ranges[s])), ranges[step.Args[0]]
 			slope := size / firstPositive(arg.Width(), 1)
 			for _, at := range sites {
 				slope = max(slope, at.steps[s].rates[0])
@@ -85,12 +85,16 @@ func (p *planner) openMarket(sites []*site, ranges []interval.Interval, limits [
 	p.restyle(p.style)
 }
 
-// leastSize is what a step counts as if it is smaller still, such as the far tail of an exponential: well clear of underflow.
-func (p *planner) leastSize() float64 {
-	if p.style.Single {
-		return 0x1p-70
+// leastSize is what a step counts as if its range is narrower still. The far tail
+// of an exponential must stay clear of underflow, and so must the square of a step that is always zero.
+func (p *planner) leastSize(r interval.Interval) float64 {
+	switch {
+	case r == interval.Interval{}:
+		return 0x1p-20
+	case p.style.Single:
+		return max(0x1p-60, 0x1p-12*r.Mag())
 	}
-	return 0x1p-800
+	return max(0x1p-800, 0x1p-20*r.Mag())
 }
 
 // curveNoise is about the least rounding of a bank, in roundoffs of its range.
@@ -110,6 +114,8 @@ func (p *planner) noise(s int, ranges []interval.Interval) (noise float64) {
 	case program.Product:
 		a, b := ranges[step.Args[0]], ranges[step.Args[1]]
 		return 40*(a.Width()*b.Mag()+a.Mag()*b.Width()) + 2*a.Mag()*b.Mag()
+	case program.Max:
+		return 20 * (ranges[step.Args[0]].Mag() + ranges[step.Args[1]].Mag())
 	default:
 	}
 	return noise
@@ -126,9 +132,11 @@ func (p *planner) restyle(style gadget.Style) {
 // the poles of curves, and clear of kinks that must not move.
 func (p *planner) findLeeways() {
 	p.leeways = slices.Repeat([]float64{math.Inf(1)}, len(p.ranges))
+	p.openMarket(p.survey.sites(), p.ranges, nil)
+	unavoidable := p.largestErrors(p.market.floors)
 	for s, step := range p.program.Steps {
 		if p.survey.read[s] {
-			p.leeways[s] = max(p.ranges[s].Width()/16, 0x1p-20*p.ranges[s].Mag(), p.leastSize())
+			p.leeways[s] = max(p.ranges[s].Width()/16, p.leastSize(p.ranges[s]), 64*unavoidable[s])
 		}
 		switch arg := step.Args; {
 		case step.Kind == program.Curve && p.program.Steps[arg[0]].Kind != program.Input:
@@ -170,8 +178,7 @@ func (p *planner) limits() []limit {
 // reachMargin is the room that a reach gives to predicted errors.
 const reachMargin = 1.5
 
-// reaches widens the ranges by the errors that the gadgets will have at most, and by rounding.
-func (p *planner) reaches(own []gadget.Errors) []interval.Interval {
+func (p *planner) largestErrors(own []gadget.Errors) []float64 {
 	errs := make([]float64, len(p.ranges))
 	for _, at := range p.market.sites {
 		p.market.forward(at, own)
@@ -179,6 +186,12 @@ func (p *planner) reaches(own []gadget.Errors) []interval.Interval {
 			errs[s] = max(errs[s], p.market.values[s])
 		}
 	}
+	return errs
+}
+
+// reaches widens the ranges by the errors that the gadgets will have at most, and by rounding.
+func (p *planner) reaches(own []gadget.Errors) []interval.Interval {
+	errs := p.largestErrors(own)
 	var reaches []interval.Interval
 	for _, side := range p.program.Box {
 		rounding := p.style.ClampMargin(side)
@@ -188,9 +201,9 @@ func (p *planner) reaches(own []gadget.Errors) []interval.Interval {
 		reaches = append(reaches, side.Widen(rounding))
 	}
 	for s := len(reaches); s < len(errs); s++ {
-		rounding := max(0x1p-8*p.ranges[s].Width(), 0x1p10*p.style.Roundoff()*p.ranges[s].Mag(), p.leastSize())
+		rounding := max(0x1p-8*p.ranges[s].Width(), 0x1p10*p.style.Roundoff()*p.ranges[s].Mag(), p.leastSize(p.ranges[s]))
 		if p.survey.read[s] {
-			rounding = max(0x1p-24*p.ranges[s].Width(), p.style.Roundoff()*(0x1p11*p.ranges[s].Width()+16*p.ranges[s].Mag()), p.leastSize()/16)
+			rounding = max(0x1p-24*p.ranges[s].Width(), p.style.Roundoff()*(0x1p11*p.ranges[s].Width()+16*p.ranges[s].Mag()), p.leastSize(p.ranges[s])*0x1p-24)
 		}
 		reaches = append(reaches, p.ranges[s].Widen(min(reachMargin*errs[s]+rounding, p.leeways[s])))
 	}

@@ -25,9 +25,15 @@ const (
 func (k *market) findZones() map[int]circuit.Zones {
 	shares := k.trade(openingRounds)
 	feelings := make([][]gadget.Errors, len(k.sites))
-	for n := range k.sites {
+	for n, at := range k.sites {
+		// A branch that loses is not felt, but errors as large as a zone allows would let it win.
+		everyBranch := *at
+		everyBranch.steps = slices.Clone(at.steps)
+		for s := range everyBranch.steps {
+			everyBranch.steps[s].contested = true
+		}
 		feelings[n] = make([]gadget.Errors, len(k.growth))
-		k.addPrices(n, func(int) float64 { return 1 }, feelings[n])
+		k.addPrices(&everyBranch, slices.Repeat([]float64{1}, len(k.limits)), feelings[n])
 	}
 	all := map[int]circuit.Zones{}
 	stretches, felt := make([]interval.Interval, len(k.sites)), make([]gadget.Errors, len(k.sites))

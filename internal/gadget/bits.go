@@ -77,23 +77,73 @@ func (d *draft) newBitPlan() *bitPlan {
 	for _, result := range d.results {
 		p.noises = append(p.noises, d.lineNoise(result))
 	}
-	p.rows = make([]bitRow, 0, len(d.curves)*len(d.samples))
-	all := make([]float64, cap(p.rows)*nodes)
-	for k, c := range d.curves {
-		for s, want := range d.wanted[k] {
-			row := bitRow{curve: k, sample: s, tolerance: c.toleranceOn(interval.Point(want.t)), adjoints: all[len(p.rows)*nodes:][:nodes]}
-			row.exact.Value = math.Abs(d.results[k].values[s] - want.value)
-			if !c.Tolerance.valuesOnly() {
-				row.exact.Slope = math.Abs(d.results[k].slopes[s] - want.slope)
-			}
-			if row.exact.share(row.tolerance) > 1 {
-				return nil
-			}
-			p.differentiate(&row)
-			p.rows = append(p.rows, row)
+	// With many curves of high degree the rows would fill the memory, so one pass only
+	// learns the squares' effects, and a second keeps each curve's worst rows.
+	crowded := len(d.curves)*len(d.samples)*nodes > maxAdjoints
+	scratch := make([]float64, len(d.samples)*nodes)
+	for k := range d.curves {
+		rows := p.rowsOf(k, scratch)
+		if rows == nil {
+			return nil
+		}
+		if !crowded {
+			p.keep(rows)
+		}
+	}
+	if crowded {
+		p.predict(p.bitsAt(math.Log2(float64(nodes))))
+		for k := range d.curves {
+			p.keep(p.worst(p.rowsOf(k, scratch)))
 		}
 	}
 	return p
+}
+
+const (
+	maxAdjoints = 2_000_000
+	worstRows   = 40 // of a crowded curve, by value and by slope
+)
+
+// rowsOf returns nil if the curve is out of tolerance even with true squares.
+func (p *bitPlan) rowsOf(k int, adjoints []float64) []bitRow {
+	clear(adjoints)
+	c, rows := p.curves[k], make([]bitRow, len(p.samples))
+	for s, want := range p.wanted[k] {
+		rows[s] = bitRow{curve: k, sample: s, tolerance: c.toleranceOn(interval.Point(want.t)), adjoints: adjoints[s*len(p.nodes):][:len(p.nodes)]}
+		row := &rows[s]
+		if row.exact.Value = math.Abs(p.results[k].values[s] - want.value); !c.Tolerance.valuesOnly() {
+			row.exact.Slope = math.Abs(p.results[k].slopes[s] - want.slope)
+		}
+		if row.exact.share(row.tolerance) > 1 {
+			return nil
+		}
+		p.differentiate(row)
+	}
+	return rows
+}
+
+func (p *bitPlan) keep(rows []bitRow) {
+	all := make([]float64, 0, len(rows)*len(p.nodes))
+	for _, row := range rows {
+		all = append(all, row.adjoints...)
+		row.adjoints = all[len(all)-len(p.nodes):]
+		p.rows = append(p.rows, row)
+	}
+}
+
+func (p *bitPlan) worst(rows []bitRow) (worst []bitRow) {
+	errs := make([]Errors, len(rows))
+	for s := range rows {
+		errs[s] = p.errors(&rows[s])
+	}
+	for _, part := range []Errors{{Value: 1}, {Slope: 1}} {
+		load := func(row bitRow) float64 {
+			return Errors{part.Value * errs[row.sample].Value, part.Slope * errs[row.sample].Slope}.share(row.tolerance)
+		}
+		slices.SortStableFunc(rows, func(a, b bitRow) int { return cmp.Compare(load(b), load(a)) })
+		worst = append(worst, rows[:min(len(rows), worstRows)]...)
+	}
+	return worst
 }
 
 func (p *bitPlan) differentiate(row *bitRow) {

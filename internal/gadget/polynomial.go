@@ -40,7 +40,7 @@ func (v variable) scaling() (middle, radius float64) {
 
 // samplePoints are spread as the extremes of a Chebyshev polynomial in the variable are.
 func (v variable) samplePoints(degree int) []float64 {
-	count := samplesPerDegree * max(degree, 3)
+	count := min(samplesPerDegree*max(degree, 3), samplesPerDegree/2*degree+200)
 	middle, radius := v.scaling()
 	ts := make([]float64, count+1)
 	for k := range ts {
