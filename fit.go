@@ -8,14 +8,17 @@ import (
 	"strconv"
 
 	"github.com/sobolev/sobolev/internal/fit"
+	"github.com/sobolev/sobolev/internal/model"
 	"github.com/sobolev/sobolev/internal/norm"
 	"github.com/sobolev/sobolev/internal/table"
 )
 
 // FitReport says how close a network is to the table that it was fitted to. Nothing in it is proved.
 type FitReport struct {
-	Rows    int               `json:"rows"`
-	Outputs []OutputFitReport `json:"outputs"`
+	Rows int `json:"rows"`
+	// RowsCompared is how many of them the network was evaluated at: all, but for a very large interpolant.
+	RowsCompared int               `json:"rows_compared"`
+	Outputs      []OutputFitReport `json:"outputs"`
 }
 
 // OutputFitReport holds the distances of one output from the data, in its own units and to two digits.
@@ -33,14 +36,21 @@ type OutputFitReport struct {
 	ConflictSpread float64 `json:"conflict_spread"`
 }
 
-// defaultSlopeShare is the tolerance for derivatives, as a share of the largest, where none is given.
-const defaultSlopeShare = 0.01
+// The tolerance for derivatives, as a share of the largest, where none is given. Rounding in float32 seldom allows the first.
+const defaultSlopeShare, singleSlopeShare = 0.01, 0.04
+
+// singleSlack is how many times their defaults the tolerances become, where float32 cannot reach those.
+const singleSlack = 4
 
 // Fit makes a smooth model of a table, and compiles that into a network on the box that the rows span.
 // The network's bounds are its proved distance from the model; the report estimates the distance from the data.
 //
 // The options are those of [Build], but none is required. Without Eps the tolerance follows from the quality of the fit.
+// The method "linear" takes no other option, and gives the piecewise-linear interpolant of a full grid.
 func Fit(ctx context.Context, t *Table, options Options) (*Model, *FitReport, error) {
+	if options.Method == "linear" {
+		return interpolate(ctx, t, options)
+	}
 	if err := options.checkEarly(ctx, t); err != nil {
 		return nil, nil, err
 	}
@@ -48,17 +58,18 @@ func Fit(ctx context.Context, t *Table, options Options) (*Model, *FitReport, er
 	if err != nil {
 		return nil, nil, err
 	}
-	m, err := Build(ctx, Problem{File: smooth.Text, FileName: "smooth model"}, options.suitedTo(smooth))
+	m, err := compileSmooth(ctx, smooth, options)
 	if err != nil {
 		return nil, nil, fmt.Errorf("the fitted model cannot be compiled: %w", err)
 	}
-	report, err := m.compareWith(ctx, t)
+	report, err := m.compareWith(ctx, t, 1)
 	if err != nil {
 		return nil, nil, err
 	}
 	for o, quality := range smooth.Outputs {
 		r := &report.Outputs[o]
 		r.HeldOutRMS, r.Conflicts, r.ConflictSpread = new(twoDigits(quality.HeldOut)), quality.Conflicts, twoDigits(quality.Spread)
+		m.data.Notes = append(m.data.Notes, fmt.Sprintf("%s: the bounds are from a smooth model of %d rows, whose distance from the data is estimated at %v RMS", r.Name, report.Rows, *r.HeldOutRMS))
 	}
 	return m, report, nil
 }
@@ -106,19 +117,33 @@ func (o Options) detail(t *Table) (sizes []float64) {
 	return sizes
 }
 
-// suitedTo supplies the tolerances that are not given.
-func (o Options) suitedTo(smooth *fit.Model) Options {
+func smoothProblem(text string) Problem { return Problem{File: text, FileName: "smooth model"} }
+
+func compileSmooth(ctx context.Context, smooth *fit.Model, options Options) (*Model, error) {
+	m, err := Build(ctx, smoothProblem(smooth.Text), options.suitedTo(smooth, 1))
+	if err != nil && ctx.Err() == nil && options.Precision == string(model.Float32) && len(options.Eps)+len(options.GradEps) == 0 {
+		return Build(ctx, smoothProblem(smooth.Text), options.suitedTo(smooth, singleSlack))
+	}
+	return m, err
+}
+
+// suitedTo supplies the tolerances that are not given, as so many times their defaults.
+func (o Options) suitedTo(smooth *fit.Model, slack float64) Options {
 	if len(o.Eps) > 0 {
 		return o
 	}
 	if len(o.GradEps) == 0 {
 		o.Relative = true
+		share := defaultSlopeShare
+		if o.Precision == string(model.Float32) {
+			share = singleSlopeShare
+		}
 		if n, err := o.norm(); err == nil && n.S == 1 {
-			o.GradEps = []float64{defaultSlopeShare}
+			o.GradEps = []float64{slack * share}
 		}
 	}
 	for _, quality := range smooth.Outputs {
-		eps := quality.Tolerance
+		eps := slack * quality.Tolerance
 		if o.Relative {
 			eps /= quality.Range
 		}
@@ -139,23 +164,25 @@ func twoDigits(v float64) float64 {
 	return rounded
 }
 
-// compareWith evaluates the network on every row.
-func (m *Model) compareWith(ctx context.Context, t *Table) (*FitReport, error) {
-	rows := len(t.X[0])
+// compareWith evaluates the network on every so many rows.
+func (m *Model) compareWith(ctx context.Context, t *Table, stride int) (*FitReport, error) {
+	rows := (len(t.X[0]) + stride - 1) / stride
 	x, y := make([]float64, rows*len(t.X)), make([]float64, rows*len(t.Y))
 	for i, column := range t.X {
-		place(x[i:], len(t.X), column, 1)
+		for row := range rows {
+			x[row*len(t.X)+i] = column[row*stride]
+		}
 	}
 	if err := m.EvalBatch(ctx, x, y, nil); err != nil {
 		return nil, err
 	}
-	report := &FitReport{Rows: rows}
+	report := &FitReport{Rows: len(t.X[0]), RowsCompared: rows}
 	for o, column := range t.Y {
 		r, squares := OutputFitReport{Name: t.Outputs[o], WorstRow: 1}, 0.0
-		for row, want := range column {
-			miss := math.Abs(y[row*len(t.Y)+o] - want)
+		for row := range rows {
+			miss := math.Abs(y[row*len(t.Y)+o] - column[row*stride])
 			if squares += miss * miss / float64(rows); miss > r.RowsMax {
-				r.RowsMax, r.WorstRow = miss, row+1
+				r.RowsMax, r.WorstRow = miss, row*stride+1
 			}
 		}
 		r.RowsRMS, r.RowsMax = twoDigits(math.Sqrt(squares)), twoDigits(r.RowsMax)

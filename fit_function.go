@@ -44,6 +44,9 @@ func FitFunction(ctx context.Context, f Function, options Options) (*Model, erro
 	if err != nil {
 		return nil, err
 	}
+	if len(options.Eps) == 0 {
+		return nil, errors.New("no tolerance is given; set Eps")
+	}
 	if options.Side != "" || options.ExactAt != "" {
 		return nil, errors.New("a side or an exact point cannot be promised from samples; write the function as a formula, and use Build")
 	}
@@ -67,7 +70,7 @@ func FitFunction(ctx context.Context, f Function, options Options) (*Model, erro
 	}
 	halved := options
 	halved.Eps, halved.GradEps = halves(options.Eps), halves(options.GradEps)
-	m, err := Build(ctx, Problem{File: text, FileName: "smooth model"}, halved)
+	m, err := Build(ctx, smoothProblem(text), halved)
 	if err != nil {
 		return nil, fmt.Errorf("the fitted model cannot be compiled to half the tolerance: %w", err)
 	}

@@ -70,9 +70,9 @@ func Table(ctx context.Context, t *table.Samples, options Options) (*Model, erro
 		if t.Slopes != nil {
 			slopes = t.Slopes[o]
 		}
-		job := outputJob{detail: math.Inf(1), budget: maxCost / len(t.Y)}
+		job := outputJob{detail: math.Inf(1), budget: newBudget(modestCost, len(t.Y))}
 		if options.Detail != nil {
-			job.detail = options.Detail[o]
+			job.detail, job.budget.cost = options.Detail[o], highestCost
 		}
 		job.sample, job.scale = newSample(box, points, t.Y[o], slopes)
 		var err error
@@ -101,7 +101,7 @@ type outputJob struct {
 	sample *sample
 	scale  scale
 	detail float64
-	budget int
+	budget budget
 }
 
 func (j outputJob) run(ctx context.Context) (*polynomial, Output, error) {

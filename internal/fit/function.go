@@ -199,7 +199,7 @@ func (c *check) coarsest(output int, t *train) (p *polynomial, seen Errors) {
 	tolerance := min(c.allowed[output].Value/c.scales[output].deviation, coarsestShare)
 	for range 8 {
 		tolerance /= 5
-		p = t.cut(c.scales[output], tolerance, maxCost/len(c.values))
+		p = t.cut(c.scales[output], tolerance, newBudget(highestCost, len(c.values)))
 		if seen = c.errors(output, p); seen.over(c.allowed[output]) <= 1 {
 			break
 		}

@@ -10,6 +10,19 @@ import (
 // productCost is about how many weights a product takes. A coefficient takes one.
 const productCost = 60
 
+// budget limits the size of one output's polynomial.
+type budget struct{ cost, terms int }
+
+// The costs that keep a network to about 50,000 weights, as a default, and within reach of the compiler.
+const modestCost, highestCost = 22_000, 150_000
+
+// maxTextTerms keeps all outputs together within the limit for a problem file.
+const maxTextTerms = 28_000
+
+func newBudget(cost, outputs int) budget { return budget{cost, maxTextTerms / outputs} }
+
+func (b budget) covers(spent budget) bool { return spent.cost <= b.cost && spent.terms <= b.terms }
+
 // polynomial is a train whose entries are each cut to a length of their own. It is the model that is compiled.
 type polynomial struct {
 	scale
@@ -29,7 +42,7 @@ type entry struct {
 
 // cut returns the cheapest polynomial within about the tolerance of the train, in the mean square.
 // If that would cost more than the budget, it returns the nearest that does not.
-func (t *train) cut(s scale, tolerance float64, budget int) *polynomial {
+func (t *train) cut(s scale, tolerance float64, limit budget) *polynomial {
 	p := &polynomial{scale: s, order: t.order, digits: min(17, 4+int(max(2, -math.Log10(tolerance))))}
 	var all []entry
 	for _, c := range t.cores {
@@ -45,13 +58,13 @@ func (t *train) cut(s scale, tolerance float64, budget int) *polynomial {
 	low, high := -80.0, 10.0
 	for range 30 {
 		middle := (low + high) / 2
-		if loss, cost := totals(all, math.Exp(middle)); loss <= tolerance*tolerance || cost > budget {
+		if loss, spent := totals(all, math.Exp(middle)); loss <= tolerance*tolerance || !limit.covers(spent) {
 			low = middle
 		} else {
 			high = middle
 		}
 	}
-	if _, cost := totals(all, math.Exp(low)); cost > budget {
+	if _, spent := totals(all, math.Exp(low)); !limit.covers(spent) {
 		low = high
 	}
 	for _, e := range all {
@@ -101,12 +114,14 @@ func (e entry) length(price float64) int {
 	return best
 }
 
-func totals(all []entry, price float64) (loss float64, cost int) {
+func totals(all []entry, price float64) (loss float64, spent budget) {
 	for _, e := range all {
 		length := e.length(price)
-		loss, cost = loss+e.tails[length], cost+costOf(length)
+		loss += e.tails[length]
+		spent.cost += costOf(length)
+		spent.terms += length + min(length, 2) // with its factor and its name
 	}
-	return loss, cost
+	return loss, spent
 }
 
 // at evaluates the polynomial at a point of the unit box, in the output's own units.

@@ -7,9 +7,6 @@ import (
 	"strings"
 )
 
-// maxCost bounds the cost of all outputs together, and so keeps their text within the limit for a problem file.
-const maxCost = 36_000
-
 // writer spells polynomials as a problem file.
 type writer struct {
 	text    strings.Builder

@@ -211,11 +211,12 @@ func (t *joined) complete(inputs, outputs []string) (_, _ []string, err error) {
 		outputs = marked["output"]
 	}
 	free = slices.DeleteFunc(free, func(c string) bool { return slices.Contains(inputs, c) || slices.Contains(outputs, c) })
-	if len(inputs) == 0 && len(outputs) == 0 && len(free) > 1 {
+	switch {
+	case len(inputs) == 0 && len(outputs) == 0 && len(free) > 1:
 		inputs, outputs = free[:len(free)-1], free[len(free)-1:]
-	} else if len(inputs) == 0 {
+	case len(inputs) == 0:
 		inputs = free
-	} else if len(outputs) == 0 {
+	case len(outputs) == 0:
 		outputs = free
 	}
 	if len(inputs) == 0 || len(outputs) == 0 {
