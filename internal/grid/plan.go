@@ -33,8 +33,8 @@ func (p *planner) used(e estimate, l layout) (worst float64) {
 	return worst
 }
 
-// grow raises the one of counts, which are part of l, that eases the strain most.
-func (p *planner) grow(e estimate, l layout, counts []int, next func(int) int) (grown bool) {
+// grow raises the one of counts, which are part of l, that eases the strain most. One must have room to rise.
+func (p *planner) grow(e estimate, l layout, counts []int, next func(int) int) {
 	best, least := -1, math.Inf(1)
 	for i, count := range counts {
 		if counts[i] = next(count); counts[i] > count {
@@ -48,10 +48,7 @@ func (p *planner) grow(e estimate, l layout, counts []int, next func(int) int) (
 		}
 		counts[i] = count
 	}
-	if best >= 0 {
-		counts[best] = next(counts[best])
-	}
-	return best >= 0
+	counts[best] = next(counts[best])
 }
 
 // trim lowers each of counts, which are part of l, as far as the share allows.

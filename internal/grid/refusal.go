@@ -39,7 +39,7 @@ func checkOrder(inputs, order int) error {
 func (l layout) checkSize(outputs int, remedy string) error {
 	size := multi.CountNodes(l.Cells)
 	if size > relu.MaxWeights {
-		return fmt.Errorf("the grid would have %.2g nodes, each with several weights, past the limit of 50 million weights: %s%s", size, remedy, useDefault)
+		return fmt.Errorf("the grid would have some %.1g nodes or more, each with several weights, past the limit of 50 million weights: %s%s", size, remedy, useDefault)
 	}
 	if size = l.size(outputs); size > relu.MaxWeights {
 		return fmt.Errorf("a grid of %v cells would take about %.2g weights, past the limit of 50 million: %s%s", l.Cells, size, remedy, useDefault)
