@@ -28,7 +28,7 @@ type Dense struct {
 //     ReLU′(0) = 0 gives a zero derivative at the neuron and at its carries, and
 //     ReLU′(0) = 1 makes the carries transparent. Either way all consumers of a
 //     neuron see the same branch. Nothing is promised for other conventions.
-//  3. An input with a strictly positive range is carried as it is. Any other is
+//  3. An input whose range is positive, and clear of underflow, is carried as it is. Any other is
 //     carried as ReLU(x + o), where x + o is strictly positive after rounding and
 //     o ≤ 1.01·V for V = max(|lo|, |hi|). A consumer's bias takes −w·o.
 //  4. A partial sum is carried as ReLU(sum + c), which is strictly positive after

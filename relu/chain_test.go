@@ -153,3 +153,19 @@ func TestChainRefusals(t *testing.T) {
 		}
 	}
 }
+
+// A carry that is subnormal may be flushed to zero, and its ReLU would then cut the gradient.
+func TestCarriesStayClearOfSubnormalNumbers(t *testing.T) {
+	b := NewBuilder(1)
+	deep := b.Hidden([]Term{{b.Hidden([]Term{{0, 1}}, 1), 1}}, 0)
+	b.Output([]Term{{b.Hidden([]Term{{0, 1}, {deep, 1}}, 0), 1}, {0, 1}}, 0)
+	n := finished(b)
+	c, err := n.Chain(enclose(n, []Range{{1e-310, 1}}))
+	must(t, err)
+	if first := slices.Collect(c.Layers())[0]; first.Bias[1] < 0x1p-1000 {
+		t.Errorf("the input is carried with the shift %v", first.Bias[1])
+	}
+	if _, err := n.Chain(enclose(n, []Range{{0, 1e-307}})); err == nil {
+		t.Error("a range too small to shift is carried")
+	}
+}

@@ -10,7 +10,7 @@ import (
 // the rounding of any float64 sum that the limits allow, and covers 2¹⁵ terms in float32.
 const headroom = 1.0 / 128
 
-// leastShift keeps a partial sum positive when all its terms vanish or underflow.
+// leastShift keeps a carry positive when all its terms vanish, and where subnormal numbers are flushed to zero.
 func (c *Chain) leastShift() float64 {
 	if c.single {
 		return 0x1p-110
@@ -49,11 +49,11 @@ func (c *Chain) chooseShifts(ranges []Range) error {
 	}
 	c.shift, c.bias = make([]float64, n.Neurons()), slices.Clone(n.Bias)
 	for input, r := range ranges[:n.Inputs()] {
-		if c.lasts[input] == 0 || r.Lo > 0 {
+		if c.lasts[input] == 0 || r.Lo >= c.leastShift() {
 			continue
 		}
 		shift, ok := c.stored(math.FMA(headroom, max(-r.Lo, r.Hi), -r.Lo))
-		if !ok || r.Lo+shift <= 0 || !finite(r.Hi+shift) || shift/max(-r.Lo, r.Hi) > 1.01 {
+		if !ok || r.Lo+shift < c.leastShift() || !finite(r.Hi+shift) || shift/max(-r.Lo, r.Hi) > 1.01 {
 			return fmt.Errorf("input %d cannot be carried through dense layers: its range [%v, %v] is too small or too large", input, r.Lo, r.Hi)
 		}
 		c.shift[input] = shift

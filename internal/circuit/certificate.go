@@ -25,6 +25,8 @@ type Certificate struct {
 
 	// Gradients says whether derivatives are bounded, and how.
 	Gradients Gradients `json:"gradients"`
+	// Power, unless it is zero, is the finite p of a norm that integrates the derivatives' errors.
+	Power float64 `json:"power,omitempty"`
 	// Units weighs each input's derivatives where rounding errors of all inputs are lumped together.
 	Units []float64 `json:"units"`
 	// KinkMargin bounds how far rounding moves a kink of the formula.

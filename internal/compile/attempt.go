@@ -45,7 +45,7 @@ func (p *planner) attempt(ctx context.Context) (result *Result, again bool, err 
 	}
 	met, settled := p.goal.judge(proof)
 	if !met {
-		return nil, true, p.roundingRefusal(p.loudestStep())
+		return nil, true, p.missRefusal(proof)
 	}
 	certificate, err := json.Marshal(p.cert)
 	if err != nil {

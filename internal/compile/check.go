@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 
 	"github.com/sobolev/sobolev/internal/circuit"
 	"github.com/sobolev/sobolev/internal/formula"
@@ -36,7 +37,7 @@ func Check(ctx context.Context, problem *formula.Problem, network *relu.Network,
 		return nil, fmt.Errorf("the certificate cannot be read: %w", err)
 	}
 	// Against either branch, a kink that has moved is not counted, and a fractional norm would feel it.
-	if n.S > 1 || (n.S == 1 && cert.Gradients == circuit.NoGradients) || (n.Fractional() && cert.Gradients != circuit.Lipschitz) {
+	if n.S > 1 || (n.S == 1 && cert.Gradients == circuit.NoGradients) || (n.Fractional() && cert.Gradients != circuit.Lipschitz) || cert.Power != integralPower(n) {
 		return nil, fmt.Errorf("the certificate gives no bound in %v", n)
 	}
 	if err := problem.CheckDomain(ctx); err != nil {
@@ -49,6 +50,13 @@ func Check(ctx context.Context, problem *formula.Problem, network *relu.Network,
 	return claimOf(proof, cert.Setting, problem, n), nil
 }
 
+func integralPower(n norm.Norm) float64 {
+	if math.IsInf(n.P, 1) {
+		return 0
+	}
+	return n.P
+}
+
 func claimOf(proof *prove.Proof, setting circuit.Setting, problem *formula.Problem, n norm.Norm) *Claim {
 	claim := &Claim{Setting: setting, Ranges: proof.Ranges, KinkMargin: proof.KinkMargin}
 	box := setting.Box(problem)
@@ -56,7 +64,7 @@ func claimOf(proof *prove.Proof, setting circuit.Setting, problem *formula.Probl
 		claim.ClampMargin = max(claim.ClampMargin, 1.1*setting.ClampMargin(side)) // and the rounding of the clamp's ends
 	}
 	for _, bound := range proof.Outputs {
-		claim.Outputs = append(claim.Outputs, OutputBound{Norm: n.Bound(box, bound.Value, bound.Gradient), Value: bound.Value, Gradient: bound.Gradient, Error: bound.Error})
+		claim.Outputs = append(claim.Outputs, OutputBound{Norm: n.Bound(box, bound.Value, bound.MeanGradient), Value: bound.Value, Gradient: bound.Gradient, Error: bound.Error})
 	}
 	return claim
 }

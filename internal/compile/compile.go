@@ -12,6 +12,7 @@ import (
 	"sort"
 
 	"github.com/sobolev/sobolev/internal/formula"
+	"github.com/sobolev/sobolev/internal/interval"
 	"github.com/sobolev/sobolev/internal/parallel"
 	"github.com/sobolev/sobolev/relu"
 )
@@ -33,8 +34,14 @@ func Compile(ctx context.Context, problem *formula.Problem, options Options) (*R
 		return nil, err
 	}
 	result, err := compile(ctx, problem, options)
-	if options.Setting.Single && errors.As(err, new(belowRounding)) {
-		return nil, withNearestTolerance(ctx, problem, options, err)
+	switch {
+	case err == nil || ctx.Err() != nil:
+	case errors.As(err, new(belowRounding)):
+		if options.Setting.Single {
+			err = withNearestTolerance(ctx, problem, options, err)
+		}
+	case options.Setting.Clamp:
+		err = fmt.Errorf("%w\nwith --clamp the formula must also be well behaved just outside the box, by %.0e of each input's size", err, options.Setting.ClampMargin(interval.Point(1)))
 	}
 	return result, err
 }

@@ -112,6 +112,19 @@ func TestPiecewiseLinearFormulasAreExact(t *testing.T) {
 	}
 }
 
+// No float is one tenth, so the slope is off by 2 on a sliver, and the H1 error is at least 2·√width.
+func TestH1CountsTheSliverBesideAKink(t *testing.T) {
+	options := within(t, 1e-2, "H1")
+	options.Setting.Single = true
+	if bound, least := build(t, "x=0:1", "abs(x - 0.1)", options).Outputs[0].Norm, 2*math.Sqrt(float64(float32(0.1))-0.1); bound < least {
+		t.Errorf("the bound is %v, and the error at least %v", bound, least)
+	}
+}
+
+func TestTwoSpellingsOfOneArgumentShareABank(t *testing.T) {
+	build(t, "x=0:1 y=0:1 z=0:1", "(x*y + x*z)^2 + (x*(y + z) + 1)^2", within(t, 1e-2, "W1,inf"))
+}
+
 func TestSides(t *testing.T) {
 	for _, side := range []compile.Side{compile.Over, compile.Under} {
 		options := within(t, 1e-2, "Linf")
@@ -177,6 +190,9 @@ func TestRefusals(t *testing.T) {
 		{"x=0:1", "sqrt(x)", gradient, "--norm Linf"},
 		{"x=0:1 y=0:1", "hypot(x - 0.3, y - 0.4)", gradient, "unbounded"},
 		{"x=-1:1 y=-1:1", "abs(x^2 + y^2 - 0.5)", gradient, "kink would move"},
+		{"x=0:1e9", "sin(x)", gradient, "more waves"},
+		{"x=0:1", "abs(x - 0.1)", within(t, 1e-12, "H1"), "sliver"},
+		{"x=1e-20:1", "log(x)", with(func(o *compile.Options) { o.Setting.Clamp = true }), "just outside the box"},
 		{"x=-1:1", "1/x", gradient, "zero"},
 		{"x=0:1", "x^3", within(t, 1e-18, "W1,inf"), "below rounding"},
 		{"x=0:1", "x^3", within(t, 2e-15, "W1,inf"), "rounding in float64"},

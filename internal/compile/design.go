@@ -146,7 +146,7 @@ func (p *planner) adopt(d *draft) error {
 	p.trimProducts(d)
 	cert := &circuit.Certificate{
 		Setting: p.style.Setting, Choices: p.choices, Steps: d.steps, Banks: d.banks,
-		Gradients: p.survey.sense, Units: p.goal.units(), KinkMargin: p.kinkMargin, Splits: p.survey.root.splits(nil),
+		Gradients: p.survey.sense, Power: integralPower(p.options.Norm), Units: p.goal.units(), KinkMargin: p.kinkMargin, Splits: p.survey.root.splits(nil),
 	}
 	for s, bits := range d.bits {
 		cert.Steps[s].Product = new(circuit.Product)

@@ -168,10 +168,10 @@ func (g *goal) judge(proof *prove.Proof) (met, settled bool) {
 	for o, bound := range proof.Outputs {
 		out := &g.outputs[o]
 		whole, derivatives := g.limits(o)
-		used := interval.DivUp(n.Bound(g.box, bound.Value, bound.Gradient), whole)
+		used := interval.DivUp(n.Bound(g.box, bound.Value, bound.MeanGradient), whole)
 		for j, input := range out.inputs {
 			if !math.IsInf(derivatives[j], 1) {
-				used = max(used, interval.DivUp(norm.Norm{P: n.P}.Bound(g.box, bound.Gradient[input], nil), derivatives[j]))
+				used = max(used, interval.DivUp(norm.Norm{P: n.P}.Bound(g.box, bound.MeanGradient[input], nil), derivatives[j]))
 			}
 		}
 		order := 1.0 // of the bound in the level

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sobolev/sobolev/internal/circuit"
 	"github.com/sobolev/sobolev/internal/program"
+	"github.com/sobolev/sobolev/internal/prove"
 )
 
 // ErrNoNetwork matches the refusals of requests that no network can meet: an unbounded
@@ -110,6 +111,19 @@ func (p *planner) roundingRefusal(s int) error {
 		"raise --eps, narrow the box, or rewrite the formula without very large or very steep intermediate values", p.precision(), p.describe(s), p.ranges[s].Lo, p.ranges[s].Hi))}
 }
 
+// missRefusal explains a proof whose bounds pass the tolerance.
+func (p *planner) missRefusal(proof *prove.Proof) error {
+	for _, bound := range proof.Outputs {
+		for i, mean := range bound.MeanGradient {
+			if mean > 2*bound.Gradient[i] {
+				return belowRounding{fmt.Errorf("rounding in %s may move a kink of the formula by %.2g, and the wrong slope on that sliver would pass the tolerance in %v: "+
+					"raise --eps, or use --norm W1,inf, which allows either slope there", p.precision(), proof.KinkMargin, p.options.Norm)}
+			}
+		}
+	}
+	return p.roundingRefusal(p.loudestStep())
+}
+
 func (p *planner) intricacyRefusal(s int) error {
-	return p.refuse(s, fmt.Sprintf("%s has more features on the box than the limit for one function of one variable: narrow the box", p.describe(s)))
+	return p.refuse(s, fmt.Sprintf("%s has more waves or other features on the box than the limit for one function of one variable: narrow the box", p.describe(s)))
 }

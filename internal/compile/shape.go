@@ -48,7 +48,7 @@ func (p *planner) shape(ctx context.Context) error {
 		if best = search.within(ctx, limit); best == nil {
 			search.ceiling = p.style.Cost(fewestLayersWeights, fewestLayersWeights/4)
 			if best = search.shallowest(ctx, limit+1); best != nil {
-				return fmt.Errorf("--max-layers %d is too few for this tolerance, as the network would grow past its limits: the least that was found is %d", limit, best.size.Layers)
+				return fmt.Errorf("--max-layers %d is too few for this tolerance, as the network would grow too large or round too much: the least that was found is %d", limit, best.size.Layers)
 			}
 		}
 	}

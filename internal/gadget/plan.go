@@ -67,6 +67,9 @@ const (
 	maxDegree = 128
 )
 
+// maxMirrors keeps the proof, which visits every half period, to seconds. It allows about 20,000 periods.
+const maxMirrors = 17
+
 // Heuristics that save trying what cannot win.
 const (
 	fewParabolas        = 20
@@ -108,7 +111,7 @@ func (c *contest) offer(d *draft) {
 func designAlone(whole *curve, limit int) (*Design, error) {
 	c := contest{limit: limit}
 	folded := whole.mirrored()
-	if !folded.findLandmarks() {
+	if len(folded.mirrors) > maxMirrors || !folded.findLandmarks() {
 		return nil, &Unreachable{Step: whole.Step, TooIntricate: true}
 	}
 	plain := folded

@@ -2,6 +2,7 @@ package prove
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sobolev/sobolev/internal/circuit"
 	"github.com/sobolev/sobolev/internal/formula"
@@ -31,9 +32,10 @@ type expansion struct {
 }
 
 func newCell(b *bankProof) *cell {
-	roots := make([]formula.ID, len(b.Curves))
+	// Two spellings of the argument may have become one step, so each curve names its own leaf.
+	roots, leaves := make([]formula.ID, len(b.Curves)), make([]formula.ID, len(b.Curves))
 	for k, curve := range b.Curves {
-		roots[k] = b.program.Steps[curve.Step].Node
+		roots[k], leaves[k] = b.program.Steps[curve.Step].Node, b.program.Steps[curve.Step].Of
 	}
 	order := min(maxOrder, b.degree()+3)
 	many := func(count int) []series.Series {
@@ -44,11 +46,11 @@ func newCell(b *bankProof) *cell {
 		return all
 	}
 	newExpansion := func() expansion {
-		return expansion{u: many(1), lines: many(len(b.Nodes) + len(b.Curves)), nodes: many(len(b.Nodes)), errors: many(len(b.Curves))}
+		return expansion{u: slices.Repeat(many(1), len(leaves)), lines: many(len(b.Nodes) + len(b.Curves)), nodes: many(len(b.Nodes)), errors: many(len(b.Curves))}
 	}
 	return &cell{
 		bankProof: b,
-		tape:      b.program.Graph.Tape(roots, []formula.ID{b.program.Steps[b.Curves[0].Step].Of}),
+		tape:      b.program.Graph.Tape(roots, leaves),
 		middle:    newExpansion(), across: newExpansion(),
 		lines:    make([]lineStrips, len(b.Nodes)),
 		adjoints: make([]balls, len(b.Nodes)), found: make([]zoneError, len(b.Curves)),

@@ -17,6 +17,7 @@ type walk struct {
 	exact    *program.Enclosure
 	// How far the network's value and gradient may be from the exact ones, for each step on the current box.
 	values, gradients []float64
+	slivers           *slivers
 	proof             *Proof
 }
 
@@ -27,6 +28,7 @@ func (g *gadgets) propagate(ctx context.Context) (*Proof, error) {
 		exact:     program.NewEnclosure(g.program, nil),
 		values:    make([]float64, len(g.program.Steps)),
 		gradients: make([]float64, g.program.Derivatives),
+		slivers:   newSlivers(g.program),
 		proof:     &Proof{Outputs: make([]Bound, len(g.program.Outputs))},
 	}
 	for o := range w.proof.Outputs {
@@ -53,7 +55,24 @@ func (g *gadgets) propagate(ctx context.Context) (*Proof, error) {
 	if len(pending) > 0 {
 		return nil, errPartition
 	}
+	w.addSlivers()
 	return w.proof, nil
+}
+
+func (w *walk) addSlivers() {
+	var means []float64
+	if w.cert.Power > 0 {
+		means = w.slivers.means(w.program, w.rounding.ranges[:len(w.program.Box)], w.cert.Power)
+	}
+	for o, s := range w.program.Outputs {
+		bound, step := &w.proof.Outputs[o], &w.program.Steps[s]
+		if bound.MeanGradient = slices.Clone(bound.Gradient); bound.Gradient == nil || means == nil {
+			continue
+		}
+		for j, mean := range program.GradientOf(step, means) {
+			bound.MeanGradient[step.Inputs[j]] = add(bound.MeanGradient[step.Inputs[j]], mean)
+		}
+	}
 }
 
 func (w *walk) box(box []interval.Interval) error {
@@ -95,7 +114,7 @@ func (w *walk) step(s int) error {
 	case program.Sum:
 		for k, arg := range step.Args {
 			value = add(value, mul(step.Coefs[k].Mag(), w.values[arg]))
-			w.chain(step, k, step.Coefs[k].Mag(), 0)
+			w.chain(s, k, step.Coefs[k].Mag(), 0)
 		}
 	case program.Curve:
 		value = w.curve(s)
@@ -118,7 +137,9 @@ func (w *walk) step(s int) error {
 
 // chain adds what the k-th argument passes on: the error of its gradient times
 // the computed partial derivative, at most size, and its gradient times that derivative's error.
-func (w *walk) chain(step *program.Step, k int, size, partialError float64) {
+func (w *walk) chain(s, k int, size, partialError float64) {
+	step := &w.program.Steps[s]
+	w.slivers.gains[s][k] = max(w.slivers.gains[s][k], size)
 	arg := &w.program.Steps[step.Args[k]]
 	exact, errs := program.GradientOf(arg, w.exact.Gradients), program.GradientOf(arg, w.gradients)
 	gradient := program.GradientOf(step, w.gradients)
@@ -133,7 +154,7 @@ func (w *walk) curve(s int) float64 {
 	neurons := &w.circuit.Steps[s]
 	own := w.banks[neurons.Bank].on(neurons.Curve, u.Widen(shift))
 	if w.cert.Gradients != circuit.NoGradients {
-		w.chain(step, 0, add(profile.On(u.Widen(shift))[1].Mag(), own.slope), add(own.slope, profile.Change(1, u, shift)))
+		w.chain(s, 0, add(profile.On(u.Widen(shift))[1].Mag(), own.slope), add(own.slope, profile.Change(1, u, shift)))
 	}
 	return add(own.value, profile.Change(0, u, shift))
 }
@@ -143,7 +164,7 @@ func (w *walk) product(s int) float64 {
 	a, b := step.Args[0], step.Args[1]
 	for k, other := range []int{b, a} {
 		partialError := add(w.values[other], mul(add(e.slopes[0], e.slopes[1]), e.factors[k].Mag()))
-		w.chain(step, k, add(w.exact.Values[other].Mag(), partialError), partialError)
+		w.chain(s, k, add(w.exact.Values[other].Mag(), partialError), partialError)
 	}
 	return add(mul(add(w.exact.Values[a].Mag(), w.values[a]), w.values[b]), mul(w.exact.Values[b].Mag(), w.values[a]))
 }
@@ -158,15 +179,15 @@ func (w *walk) kink(s int) (float64, error) {
 		if lead.Hi < 0 {
 			winner = 1
 		}
-		w.chain(step, winner, 1, 0)
+		w.chain(s, winner, 1, 0)
 		return w.values[step.Args[winner]], nil
 	}
 
 	gradient := program.GradientOf(step, w.gradients)
-	w.chain(step, 0, 1, 0)
+	w.chain(s, 0, 1, 0)
 	first := slices.Clone(gradient)
 	clear(gradient)
-	w.chain(step, 1, 1, 0)
+	w.chain(s, 1, 1, 0)
 	excused := w.cert.Gradients == circuit.EitherBranch && step.Exact
 	for j := range gradient {
 		gradient[j] = max(gradient[j], first[j])
@@ -178,7 +199,11 @@ func (w *walk) kink(s int) (float64, error) {
 		if doubt > w.cert.KinkMargin {
 			return 0, &Failure{Cause: KinkMoves, Step: s, Found: interval.Symmetric(doubt)}
 		}
-		w.proof.KinkMargin = max(w.proof.KinkMargin, doubt)
+		w.proof.KinkMargin, w.slivers.margins[s] = max(w.proof.KinkMargin, doubt), max(w.slivers.margins[s], doubt)
+		largest := program.GradientOf(step, w.slivers.jumps)
+		for j := range largest {
+			largest[j] = max(largest[j], jump[j].Mag())
+		}
 	}
 	return max(w.values[a], w.values[b]), nil
 }

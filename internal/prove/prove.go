@@ -29,6 +29,8 @@ type Bound struct {
 	Value    float64
 	Error    interval.Interval // holds the network less the formula; Value is its size
 	Gradient []float64         // by input; nil if the certificate asks for none
+	// MeanGradient bounds the mean, in the certificate's power, of the errors against the formula's own branches.
+	MeanGradient []float64
 }
 
 // Prove checks the network against the problem's formulas on the problem's box.
@@ -45,7 +47,7 @@ func Prove(ctx context.Context, problem *formula.Problem, network *relu.Network,
 	if err != nil {
 		return nil, err
 	}
-	if cert.Gradients > circuit.Lipschitz || !(cert.KinkMargin >= 0) {
+	if cert.Gradients > circuit.Lipschitz || !(cert.KinkMargin >= 0) || (cert.Power != 0 && cert.Power < 1) {
 		return nil, errors.New("the certificate asks for an unknown kind of bound")
 	}
 	rounding, err := newRounding(ideal, network, cert, cert.Box(problem))

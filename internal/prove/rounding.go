@@ -144,7 +144,7 @@ func (r *rounding) row(position int, ideal circuit.Form, top float64) noise {
 		weight := r.stored[term.Neuron]
 		r.stored[term.Neuron] = 0
 		largest, steepness := r.largest(term.Neuron), r.steepness[term.Neuron]
-		if term.Neuron < r.ideal.Inputs && r.ranges[term.Neuron].Lo <= 0 {
+		if term.Neuron < r.ideal.Inputs && r.ranges[term.Neuron].Lo < r.underflow {
 			sizes.shifted = add(sizes.shifted, mul(math.Abs(weight), largest))
 		} else {
 			sizes.add(weight, largest)
