@@ -24,8 +24,6 @@ const (
 // field is a labelled part of the text report. It is left out if its text is empty.
 type field struct{ label, text string }
 
-func wrote(paths []string) field { return field{"wrote", strings.Join(paths, ", ")} }
-
 func wantsJSON(cmd *cobra.Command) bool {
 	wanted, _ := cmd.Flags().GetBool("json")
 	return wanted
@@ -194,6 +192,9 @@ func outputBounds(r sobolev.Report) string {
 func kinks(r sobolev.Report) string {
 	if r.KinkMargin == 0 || r.GradientBound == nil {
 		return ""
+	}
+	if r.Method == "linear" {
+		return fmt.Sprintf("in an export, the gradient may be wrong within %v of a grid line or a cell's diagonal", r.KinkMargin)
 	}
 	return fmt.Sprintf("within %v of a kink of the formula, the gradient may be that of either side", r.KinkMargin)
 }
