@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"golang.org/x/text/encoding/unicode"
@@ -104,11 +103,7 @@ func buildCompiled(ctx context.Context, problem *formula.Problem, options Option
 
 // describe adds what the network is proved to approximate, and where.
 func describe(data *model.Model, problem *formula.Problem) {
-	source := model.Formula(Problem(problem.Source).clone())
-	if source.FileName != "" {
-		source.FileName = filepath.Base(source.FileName) // the folder means nothing to whoever gets the file
-	}
-	data.Status, data.Target = model.Proved, &model.Target{Kind: model.FormulaTarget, Formula: &source}
+	data.Status, data.Target = model.Proved, formulaTarget(problem)
 	for i, input := range problem.Inputs {
 		data.Inputs, data.Box = append(data.Inputs, input.Name), append(data.Box, [2]float64{data.Ranges[i].Lo, data.Ranges[i].Hi})
 	}

@@ -101,17 +101,18 @@ func (c *buildCommand) run(cmd *cobra.Command, formulas []string) (err error) {
 	}
 	progress := startProgress()
 	c.options.Progress = progress.show
+	var report sobolev.Report
 	model, err := sobolev.Build(ctx, problem, c.options)
 	if err == nil {
 		progress.show("writing")
-		err = model.Save(ctx, c.outputs...)
+		report, err = save(ctx, cmd, model, c.outputs)
 	}
 	progress.stop()
 	if err != nil {
 		return err
 	}
 	if len(c.outputs) == 0 {
-		return printReport(cmd, model.Report(), field{"wrote", "nothing; add -o NAME.relu to keep the network"})
+		return printReport(cmd, report, field{"wrote", "nothing; add -o NAME.relu to keep the network"})
 	}
-	return printReport(cmd, model.Report(), wrote(c.outputs))
+	return printReport(cmd, report)
 }
