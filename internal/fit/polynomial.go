@@ -14,7 +14,7 @@ const productCost = 60
 type budget struct{ cost, terms int }
 
 // The costs that keep a network to about 50,000 weights, as a default, and within reach of the compiler.
-const modestCost, highestCost = 22_000, 150_000
+const modestCost, highestCost = 18_000, 150_000
 
 // maxTextTerms keeps all outputs together within the limit for a problem file.
 const maxTextTerms = 28_000
