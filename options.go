@@ -52,8 +52,8 @@ type Options struct {
 
 func (o Options) forCompiler(problem *formula.Problem) (settings compile.Options, err error) {
 	settings = compile.Options{
-		Eps: slices.Clone(o.Eps), GradEps: slices.Clone(o.GradEps), Relative: o.Relative, Norm: norm.Default(),
-		Setting: circuit.Setting{Clamp: o.Clamp}, MaxLayers: o.MaxLayers, Progress: o.Progress,
+		Tolerance: norm.Tolerance{Eps: slices.Clone(o.Eps), GradEps: slices.Clone(o.GradEps), Relative: o.Relative, Norm: norm.Default()},
+		Setting:   circuit.Setting{Clamp: o.Clamp}, MaxLayers: o.MaxLayers, Progress: o.Progress,
 	}
 	if settings.Setting.Single, err = choose("precision", o.Precision, map[string]bool{"float64": false, "float32": true}); err != nil {
 		return settings, err

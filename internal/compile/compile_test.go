@@ -39,7 +39,7 @@ func within(t testing.TB, eps float64, name string) compile.Options {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return compile.Options{Eps: []float64{eps}, Norm: n}
+	return compile.Options{Tolerance: norm.Tolerance{Eps: []float64{eps}, Norm: n}}
 }
 
 // build compiles, and searches the network for a point that breaks a bound.

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -14,7 +15,7 @@ import (
 const (
 	valueShare      = 0.1    // of the p-th power of a W^{1,p} tolerance
 	amplyMet        = 0.5    // a fractional norm below this share of its tolerance is worth another design
-	leastLevel      = 0.004  // of the first; below it, rounding has taken all the tolerance
+	leastLevel      = 0.004  // below it, rounding has taken all the tolerance
 	smallestUseful  = 0x1p17 // roundoffs
 	fractionalTries = 4
 )
@@ -28,17 +29,12 @@ type goal struct {
 }
 
 type outputGoal struct {
+	norm.Extent
+	norm.Limits
 	inputs []int32 // on which the output depends
 	kinked bool
-	extent
 	// level multiplies the pointwise tolerances, to make up for what the design's model leaves out.
-	level, firstLevel float64
-}
-
-// extent is what points have shown of an output, so it is never an overestimate.
-type extent struct {
-	spread, size float64
-	slopes       []float64 // the largest size of each derivative, in the order of the output's inputs
+	level float64
 }
 
 // tolerance is a pointwise limit on one output's errors.
@@ -47,110 +43,67 @@ type tolerance struct {
 	gradient []float64 // in the order of the output's inputs; +Inf for none
 }
 
-func newGoal(p *program.Program, options Options, extents []extent) *goal {
+func newGoal(p *program.Program, options Options, extents []norm.Extent) *goal {
 	g := &goal{options: options, box: p.Box}
 	kinked := make([]bool, len(p.Steps))
 	for s, step := range p.Steps {
 		kinked[s] = step.Kind == program.Max || slices.ContainsFunc(step.Args, func(arg int) bool { return kinked[arg] })
 	}
 	for o, step := range p.Outputs {
-		g.outputs = append(g.outputs, outputGoal{inputs: p.Steps[step].Inputs, kinked: kinked[step], extent: extents[o], level: 1})
+		out := outputGoal{Extent: extents[o], Limits: options.For(o, p.Box, extents[o]), inputs: p.Steps[step].Inputs, kinked: kinked[step], level: 1}
 		if options.Norm.Fractional() {
-			g.outputs[o].level = g.fractionalLevel(o)
+			out.level = g.fractionalLevel(&out)
 		}
-		g.outputs[o].firstLevel = g.outputs[o].level
+		g.outputs = append(g.outputs, out)
 	}
 	return g
-}
-
-// limits returns the tolerance for the output's norm, or for its values where derivatives have their own, and theirs.
-func (g *goal) limits(o int) (whole float64, derivatives []float64) {
-	out, lp := &g.outputs[o], norm.Norm{P: g.options.Norm.P}
-	whole = forOutput(g.options.Eps, o)
-	separate := math.Inf(1)
-	switch {
-	case len(g.options.GradEps) > 0:
-		separate = forOutput(g.options.GradEps, o)
-	case g.options.Relative && g.options.Norm.S == 1:
-		separate = whole
-	}
-	derivatives = slices.Repeat([]float64{separate}, len(out.inputs))
-	if !g.options.Relative {
-		return whole, derivatives
-	}
-	// An output or a derivative that never varies has no scale of its own, and borrows one.
-	ofOne, spread := lp.OfOne(g.box), firstPositive(out.spread, out.size, 1)
-	for j, input := range out.inputs {
-		derivatives[j] *= ofOne * firstPositive(out.slopes[j], spread/g.box[input].Width())
-	}
-	return whole * ofOne * spread, derivatives
-}
-
-func firstPositive(values ...float64) float64 {
-	return values[max(slices.IndexFunc(values, func(v float64) bool { return v > 0 }), 0)]
-}
-
-// wholeNorm is what the first of limits applies to.
-func (g *goal) wholeNorm() norm.Norm {
-	if n := g.options.Norm; n.S == 1 && (len(g.options.GradEps) > 0 || g.options.Relative) {
-		return norm.Norm{P: n.P}
-	}
-	return g.options.Norm
 }
 
 func (g *goal) tolerances() []tolerance {
 	all := make([]tolerance, len(g.outputs))
 	for o := range all {
-		if all[o] = g.toleranceAt(o, g.outputs[o].level); g.options.shifted() {
+		if all[o] = g.toleranceAt(&g.outputs[o], g.outputs[o].level); g.options.shifted() {
 			all[o].value *= 0.499
 		}
 	}
 	return all
 }
 
-func (g *goal) toleranceAt(o int, level float64) tolerance {
-	out, n := &g.outputs[o], g.wholeNorm()
+func (g *goal) toleranceAt(out *outputGoal, level float64) tolerance {
+	n := out.Norm
 	ofOne := n.OfOne(g.box)
-	whole, derivatives := g.limits(o)
-	t := tolerance{value: level * whole / ofOne, gradient: derivatives}
-	for j := range t.gradient {
-		t.gradient[j] *= level / ofOne
+	t := tolerance{value: level * out.Whole / ofOne}
+	for _, input := range out.inputs {
+		most := level * out.Derivatives[input] / ofOne
+		if n.S == 1 {
+			most = t.value * math.Pow((1-valueShare)/float64(len(out.inputs)), 1/n.P)
+		} else if n.Fractional() {
+			most = min(level*cmp.Or(slices.Max(out.Slopes), out.Scale()/g.box[input].Width()), 0.9*out.Derivatives[input]/ofOne)
+		}
+		t.gradient = append(t.gradient, most)
 	}
+	// In a fractional norm, gadgets' value errors go as the square of their slope errors, until rounding stops them.
 	switch {
 	case n.S == 1:
-		for j := range t.gradient {
-			t.gradient[j] = t.value * math.Pow((1-valueShare)/float64(len(t.gradient)), 1/n.P)
-		}
 		t.value *= math.Pow(valueShare, 1/n.P)
+	case n.Fractional() && out.kinked: // a kink that moves leaves only the values to gain from
+		t.value = out.Scale() * level * level / 8
 	case n.Fractional():
-		// Gadgets' value errors go as the square of their slope errors, until rounding stops them.
-		spread := firstPositive(out.spread, out.size, 1)
-		t.value = spread * max(level*level/8, min(level, smallestUseful*g.options.Setting.Roundoff()))
-		if out.kinked {
-			t.value = spread * level * level / 8 // a kink that moves leaves only the values to gain from
-		}
-		_, separate := g.limits(o)
-		for j, input := range out.inputs {
-			slope := firstPositive(slices.Max(out.slopes), spread/g.box[input].Width())
-			t.gradient[j] = min(level*slope, separate[j]/ofOne*0.9)
-		}
+		t.value = out.Scale() * max(level*level/8, min(level, smallestUseful*g.options.Setting.Roundoff()))
 	}
 	return t
 }
 
 // fractionalLevel is the level at which the predicted norm meets its tolerance.
-func (g *goal) fractionalLevel(o int) float64 {
-	whole, _ := g.limits(o)
+func (g *goal) fractionalLevel(out *outputGoal) float64 {
 	good, bad := -200.0, 0.0
 	for range 24 {
 		mid := (good + bad) / 2
-		t := g.toleranceAt(o, math.Exp2(mid))
-		if g.outputs[o].kinked {
-			for j, slope := range g.outputs[o].slopes {
-				t.gradient[j] += 2 * slope
-			}
+		t := g.toleranceAt(out, math.Exp2(mid))
+		for j := 0; out.kinked && j < len(out.inputs); j++ {
+			t.gradient[j] += 2 * out.Slopes[out.inputs[j]]
 		}
-		if g.options.Norm.Bound(g.box, t.value, append(t.gradient, 0)) <= whole {
+		if out.Norm.Bound(g.box, t.value, append(t.gradient, 0)) <= out.Whole {
 			good = mid
 		} else {
 			bad = mid
@@ -164,16 +117,9 @@ func (g *goal) fractionalLevel(o int) float64 {
 func (g *goal) judge(proof *prove.Proof) (met, settled bool) {
 	g.judged++
 	met, settled = true, true
-	n := g.wholeNorm()
 	for o, bound := range proof.Outputs {
 		out := &g.outputs[o]
-		whole, derivatives := g.limits(o)
-		used := interval.DivUp(n.Bound(g.box, bound.Value, bound.MeanGradient), whole)
-		for j, input := range out.inputs {
-			if !math.IsInf(derivatives[j], 1) {
-				used = max(used, interval.DivUp(norm.Norm{P: n.P}.Bound(g.box, bound.MeanGradient[input], nil), derivatives[j]))
-			}
-		}
+		used, n := out.Used(bound.Value, bound.MeanGradient), out.Norm
 		order := 1.0 // of the bound in the level
 		if n.Fractional() {
 			if order = 2 - n.S; out.kinked {
@@ -193,7 +139,7 @@ func (g *goal) judge(proof *prove.Proof) (met, settled bool) {
 }
 
 func (g *goal) hopeless() bool {
-	return !g.options.Norm.Fractional() && slices.ContainsFunc(g.outputs, func(out outputGoal) bool { return out.level < leastLevel*out.firstLevel })
+	return !g.options.Norm.Fractional() && slices.ContainsFunc(g.outputs, func(out outputGoal) bool { return out.level < leastLevel })
 }
 
 // units weighs each input by the inverse of its tightest tolerance for a derivative, the tightest of all counting 1.

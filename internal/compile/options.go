@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/sobolev/sobolev/internal/circuit"
 	"github.com/sobolev/sobolev/internal/formula"
@@ -13,12 +12,7 @@ import (
 
 // Options say how close the network must be.
 type Options struct {
-	// Eps holds one tolerance, or one for each output. So does GradEps, unless it is
-	// empty; with it, values and each derivative are measured apart, in the norm's Lᵖ.
-	Eps, GradEps []float64
-	// Relative tolerances are shares of an output's range and of each derivative's largest size.
-	Relative bool
-	Norm     norm.Norm
+	norm.Tolerance
 	Setting  circuit.Setting
 	Minimize Quantity
 	// MaxLayers, unless it is zero, limits the layers, the output layer included.
@@ -60,20 +54,10 @@ func (o *Options) report(stage string) {
 }
 
 func (o *Options) validate(problem *formula.Problem) error {
-	outputs := len(problem.Outputs)
-	if err := o.Norm.Validate(); err != nil {
-		return err
-	}
-	if o.Norm.S > 1 {
-		return fmt.Errorf("no ReLU network is close in %v: its slope jumps, so it has no second derivative; use a norm with s ≤ 1, such as W1,inf or H1", o.Norm)
-	}
-	if len(o.Eps) == 0 {
-		return errors.New("no tolerance is given: set --eps, such as --eps 1e-4")
-	}
 	if o.MaxLayers < 0 {
 		return fmt.Errorf("--max-layers is %d: it must be at least 1", o.MaxLayers)
 	}
-	return cmp.Or(validateTolerances("--eps", o.Eps, outputs), validateTolerances("--grad-eps", o.GradEps, outputs), o.validateExactAt(problem))
+	return cmp.Or(o.Validate(len(problem.Outputs)), o.validateExactAt(problem))
 }
 
 func (o *Options) validateExactAt(problem *formula.Problem) error {
@@ -93,18 +77,6 @@ func (o *Options) validateExactAt(problem *formula.Problem) error {
 	return nil
 }
 
-func validateTolerances(flag string, tolerances []float64, outputs int) error {
-	if len(tolerances) > 1 && len(tolerances) != outputs {
-		return fmt.Errorf("%s has %d numbers for %d outputs: give one, or one for each output", flag, len(tolerances), outputs)
-	}
-	for _, tolerance := range tolerances {
-		if !(tolerance > 0) || math.IsInf(tolerance, 1) {
-			return fmt.Errorf("%s is %v: it must be a finite number above zero", flag, tolerance)
-		}
-	}
-	return nil
-}
-
 func (o *Options) gradients() circuit.Gradients {
 	switch {
 	case o.Norm.Fractional():
@@ -113,8 +85,4 @@ func (o *Options) gradients() circuit.Gradients {
 		return circuit.EitherBranch
 	}
 	return circuit.NoGradients
-}
-
-func forOutput(tolerances []float64, output int) float64 {
-	return tolerances[min(output, len(tolerances)-1)]
 }

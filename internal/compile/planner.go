@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -73,7 +74,7 @@ func (p *planner) openMarket(sites []*site, ranges []interval.Interval, limits [
 			p.market.floors[s], p.market.ceilings[s] = p.style.SquareErrors(p.style.MaxBits()).Times(2.5), p.style.SquareErrors(1).Times(2)
 		case program.Curve:
 			size, arg := max(ranges[s].Width(), p.leastSize(ranges[s])), ranges[step.Args[0]]
-			slope := size / firstPositive(arg.Width(), 1)
+			slope := size / cmp.Or(arg.Width(), 1)
 			for _, at := range sites {
 				slope = max(slope, at.steps[s].rates[0])
 			}

@@ -81,14 +81,14 @@ func (p *planner) refuseBelowRounding() error {
 	finestShare := 2 * p.style.Roundoff()
 	for o, t := range p.goal.tolerances() {
 		out, name := &p.goal.outputs[o], p.problem.Outputs[o].Name
-		if t.value < finestShare*out.size {
+		if t.value < finestShare*out.Size {
 			return belowRounding{fmt.Errorf("the tolerance is below rounding: %s reaches %.3g, where %s numbers are %.2g apart, and its values would have to be within %.2g; raise --eps",
-				name, out.size, p.precision(), finestShare*out.size, t.value)}
+				name, out.Size, p.precision(), finestShare*out.Size, t.value)}
 		}
 		for j, input := range out.inputs {
-			if t.gradient[j] < finestShare*out.slopes[j] {
+			if t.gradient[j] < finestShare*out.Slopes[input] {
 				return belowRounding{fmt.Errorf("the tolerance is below rounding: d%s/d%s reaches %.3g, and would have to be within %.2g; raise --eps or --grad-eps, or try --relative",
-					name, p.problem.Inputs[input].Name, out.slopes[j], t.gradient[j])}
+					name, p.problem.Inputs[input].Name, out.Slopes[input], t.gradient[j])}
 			}
 		}
 	}

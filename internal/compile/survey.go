@@ -8,6 +8,7 @@ import (
 
 	"github.com/sobolev/sobolev/internal/circuit"
 	"github.com/sobolev/sobolev/internal/interval"
+	"github.com/sobolev/sobolev/internal/norm"
 	"github.com/sobolev/sobolev/internal/program"
 )
 
@@ -113,20 +114,20 @@ func (v *survey) look(point []interval.Interval) *site {
 	return at
 }
 
-func (v *survey) extents() []extent {
-	extents := make([]extent, len(v.program.Outputs))
+func (v *survey) extents() []norm.Extent {
+	extents := make([]norm.Extent, len(v.program.Outputs))
 	for o, s := range v.program.Outputs {
 		step := &v.program.Steps[s]
 		highest, lowest := math.Inf(-1), math.Inf(1)
-		e := extent{slopes: make([]float64, len(step.Inputs))}
+		e := norm.Extent{Slopes: make([]float64, len(v.program.Box))}
 		for _, at := range v.points {
 			highest, lowest = max(highest, at.values[s].Lo), min(lowest, at.values[s].Hi)
-			e.size = max(e.size, at.values[s].Mig())
+			e.Size = max(e.Size, at.values[s].Mig())
 			for j, slope := range program.GradientOf(step, at.leastSlopes) {
-				e.slopes[j] = max(e.slopes[j], slope)
+				e.Slopes[step.Inputs[j]] = max(e.Slopes[step.Inputs[j]], slope)
 			}
 		}
-		e.spread = max(highest-lowest, 0)
+		e.Spread = max(highest-lowest, 0)
 		extents[o] = e
 	}
 	return extents

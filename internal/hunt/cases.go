@@ -70,8 +70,9 @@ func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
 
 func (g *generator) options() compile.Options {
 	inf := math.Inf(1)
-	o := compile.Options{Relative: true, Norm: pick(g, norm.Default(), norm.Default(), norm.Default(), norm.Default(), norm.Default(),
-		norm.Norm{P: inf}, norm.Norm{P: inf}, norm.Norm{P: 2}, norm.Norm{S: 1, P: 2}, norm.Norm{S: 0.5, P: 2})}
+	var o compile.Options
+	o.Relative, o.Norm = true, pick(g, norm.Default(), norm.Default(), norm.Default(), norm.Default(), norm.Default(),
+		norm.Norm{P: inf}, norm.Norm{P: inf}, norm.Norm{P: 2}, norm.Norm{S: 1, P: 2}, norm.Norm{S: 0.5, P: 2})
 	o.Setting.Single, o.Setting.Clamp = g.oneIn(6), g.oneIn(10)
 	digits := 1 + 5*g.Float64()
 	if o.Setting.Single {

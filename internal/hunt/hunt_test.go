@@ -40,7 +40,7 @@ func TestSearchFindsABoundThatIsTooSmall(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := compile.Compile(t.Context(), problem, compile.Options{Eps: []float64{1e-3}, Norm: norm.Default()})
+	result, err := compile.Compile(t.Context(), problem, compile.Options{Tolerance: norm.Tolerance{Eps: []float64{1e-3}, Norm: norm.Default()}})
 	if err != nil {
 		t.Fatal(err)
 	}

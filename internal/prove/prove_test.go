@@ -33,7 +33,7 @@ func parse(t *testing.T, text, x string) *formula.Problem {
 func build(t *testing.T) (*formula.Problem, *compile.Result) {
 	t.Helper()
 	problem := parse(t, everyGadget, "x=0:2")
-	result, err := compile.Compile(t.Context(), problem, compile.Options{Eps: []float64{eps}, Norm: norm.Default()})
+	result, err := compile.Compile(t.Context(), problem, compile.Options{Tolerance: norm.Tolerance{Eps: []float64{eps}, Norm: norm.Default()}})
 	if err != nil {
 		t.Fatal(err)
 	}
