@@ -18,9 +18,11 @@ import (
 
 // The exit statuses.
 const (
-	exitDone   = 0
-	exitFailed = 1
-	exitUsage  = 2
+	exitDone    = 0
+	exitFailed  = 1
+	exitUsage   = 2
+	exitRefuted = 3
+	exitUnknown = 4
 )
 
 // Main runs the command that os.Args names, and returns the exit status.
@@ -28,6 +30,9 @@ func Main() int {
 	cmd, err := newRoot().ExecuteC()
 	if err == nil {
 		return exitDone
+	}
+	if status, ok := errors.AsType[verdict](err); ok {
+		return int(status)
 	}
 	_, failed := errors.AsType[failure](err)
 	switch {
@@ -46,6 +51,11 @@ func Main() int {
 type failure struct{ error }
 
 func (f failure) Unwrap() error { return f.error }
+
+// verdict is the exit status of a command that has printed its answer, and whose answer is not yes.
+type verdict int
+
+func (v verdict) Error() string { return fmt.Sprint("exit status ", int(v)) }
 
 // working wraps the body of a command, which runs once its arguments are seen to be well formed.
 func working(run func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
@@ -69,7 +79,7 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().Bool("json", false, "print one JSON object on standard output")
-	root.AddCommand(newBuild(), newEval(), newInfo(), newExport())
+	root.AddCommand(newBuild(), newEval(), newInfo(), newExport(), newMeasure(), newCertify(), newPlot(), newRates(), newFit(), newTrain())
 	return root
 }
 

@@ -29,9 +29,15 @@ type pass struct {
 	state             []state   // by unit
 	size, slopeSize   []float64 // by symbol: bounds on it and on its slope
 	slope             []interval.Interval
-	kinks             []int // the unit of each δ symbol
-	crowded           bool  // some δ found no room, and is part of the drift
+	kinks             []kink // one for each δ symbol
+	crowded           bool   // some δ found no room, and is part of the drift
 	column, scaled    []float64
+	products          int // an estimate of all the work so far
+}
+
+type kink struct {
+	unit           int
+	lambda, radius float64
 }
 
 const noAxis = -1
@@ -141,6 +147,7 @@ func (p *pass) propagate() bool {
 		if u < p.firstOutput {
 			p.activate(u, &z)
 		}
+		p.products += (2+len(z.coef))*len(p.units[u].terms) + 8*len(p.size) + 64
 	}
 	return true
 }
@@ -236,7 +243,7 @@ func (p *pass) relax(u int, z *reading, values interval.Interval) (lambda float6
 		p.crowded = true
 		return lambda, offset{shift: mu, rest: mu, slopeRest: slope.Mag()}
 	}
-	p.kinks = append(p.kinks, u)
+	p.kinks = append(p.kinks, kink{u, lambda, z.radius})
 	return lambda, offset{shift: mu, symbol: p.addSymbol(mu, slope)}
 }
 

@@ -75,8 +75,7 @@ func fits(net *relu.Network) bool { return (1+net.Inputs())*net.Neurons() <= max
 // survey bounds all units at once.
 type survey struct {
 	*pass
-	reached  []interval.Interval // by unit, an estimate from inside, which only steers
-	products int
+	reached []interval.Interval // by unit, an estimate from inside, which only steers
 }
 
 // tile is a box with an enclosure of every unit.
@@ -124,9 +123,7 @@ func (s *survey) bisect(box []interval.Interval) []interval.Interval {
 
 func (s *survey) tile(box, known []interval.Interval) tile {
 	t := tile{box: box, units: slices.Clone(known)}
-	ok := s.over(box, nil, noAxis)
-	s.products += len(s.size)*s.weights + 64*len(s.units)
-	if !ok {
+	if !s.over(box, nil, noAxis) {
 		return t
 	}
 	scores := make([]float64, len(box))

@@ -1,0 +1,183 @@
+package sobolev
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/sobolev/sobolev/internal/compile"
+	"github.com/sobolev/sobolev/internal/grid"
+	"github.com/sobolev/sobolev/internal/interval"
+	"github.com/sobolev/sobolev/internal/model"
+	"github.com/sobolev/sobolev/internal/norm"
+	"github.com/sobolev/sobolev/internal/verify"
+	"github.com/sobolev/sobolev/relu"
+)
+
+// witnessProducts limits the search for a witness to a model's own claim.
+const witnessProducts = 1 << 27
+
+// certifyClaim proves the model's bounds again, and then answers what the options ask.
+func (m *Model) certifyClaim(ctx context.Context, options CertifyOptions) (Certification, error) {
+	own, err := norm.Parse(cmp.Or(m.data.Options.Norm, norm.Default().String()))
+	if err != nil {
+		return Certification{}, err
+	}
+	n := own
+	if options.Norm != "" {
+		if n, err = norm.Parse(options.Norm); err != nil {
+			return Certification{}, err
+		}
+	}
+	c := m.newCertification(n, m.data.Inputs)
+	p, rejection := m.pairWith(ctx, Problem{}, false)
+	if rejection == nil {
+		rejection = m.reprove(ctx, p, own, &c)
+	}
+	switch {
+	case rejection != nil && ctx.Err() != nil:
+		c.Reason = stopReason(ctx)
+		return c, nil
+	case rejection != nil:
+		c.Reason = "the prover rejects the file's claim: " + rejection.Error()
+	case options.Gap == 0 && (options.Eps == 0 && n == own || c.Upper != nil && *c.Upper <= options.Eps):
+		c.Status, c.Reason = Proved, "the file's bounds were proved again from its weights"
+	default:
+		if _, err := supremumNorm(n.String()); err != nil {
+			return Certification{}, err
+		}
+		return m.bracket(ctx, p, n, options)
+	}
+	if p.bounded && m.checkShape(p) == nil {
+		m.seekWitness(ctx, p, n, &c)
+	}
+	return c, nil
+}
+
+// proof is what a prover has established, whatever the method.
+type proof struct {
+	bounds []model.Bound
+	ranges []relu.Range
+}
+
+// reprove returns why the model's claim does not follow from its weights. If it does, c gets the bound and the ranges.
+func (m *Model) reprove(ctx context.Context, p pairing, own norm.Norm, c *Certification) (err error) {
+	var found proof
+	switch cert := m.data.Certificate; {
+	case cert == nil || p.target == nil:
+		return errors.New("it has no certificate or no formula")
+	case cert.Kind == grid.Kind && m.data.Precision == model.Float64:
+		var claim *grid.Claim
+		if claim, err = grid.Check(ctx, m.data); err == nil {
+			found = proof{claim.Bounds, claim.Ranges}
+		}
+	case cert.Kind == "circuit" && cert.Version == 1:
+		found, err = m.reproveCircuit(ctx, p, own)
+	default:
+		return fmt.Errorf("this version has no prover for a %s certificate of kind %q, version %d", m.data.Precision, cert.Kind, cert.Version)
+	}
+	if err == nil {
+		err = found.implies(m.data)
+	}
+	if err != nil {
+		return err
+	}
+	upper, outputs := 0.0, found.ranges[len(found.ranges)-len(found.bounds):]
+	for o, bound := range found.bounds {
+		c.setRange(o, interval.Interval(outputs[o]))
+		upper = max(upper, bound.Norm)
+	}
+	if c.Norm == own.String() {
+		c.setUpper(upper)
+	}
+	return nil
+}
+
+func (m *Model) reproveCircuit(ctx context.Context, p pairing, own norm.Norm) (proof, error) {
+	stated := m.data
+	claim, err := compile.Check(ctx, p.target, stated.Network, stated.Certificate.Data, own)
+	switch {
+	case err != nil:
+		return proof{}, err
+	case claim.Setting.Single != (stated.Precision == model.Float32) || claim.Setting.Clamp != stated.Options.Clamp:
+		return proof{}, errors.New("its precision or its clamp is not the certificate's")
+	case claim.KinkMargin > stated.KinkMargin || claim.Setting.Clamp && claim.ClampMargin > stated.ClampMargin:
+		return proof{}, errors.New("its kink margin or its clamp margin is below what can be proved")
+	}
+	found := proof{ranges: claim.Ranges}
+	for o, b := range claim.Outputs {
+		if side := stated.Options.Side; side == "over" && !(b.Error.Lo >= 0) || side == "under" && !(b.Error.Hi <= 0) {
+			return proof{}, fmt.Errorf("%s is not proved to stay %s its target", stated.Outputs[o], side)
+		}
+		found.bounds = append(found.bounds, model.Bound{Norm: b.Norm, Value: b.Value, Gradient: b.Gradient})
+	}
+	return found, nil
+}
+
+// implies returns the first of a model's box, bounds and ranges that the proof does not cover.
+func (p proof) implies(m *model.Model) error {
+	for i, side := range m.Box {
+		if p.ranges[i] != (relu.Range{Lo: side[0], Hi: side[1]}) {
+			return fmt.Errorf("the range of %s is not the formula's", m.Inputs[i])
+		}
+	}
+	for o, stated := range m.Bounds {
+		found := p.bounds[o]
+		slopes := stated.Gradient == nil || slices.EqualFunc(found.Gradient, stated.Gradient, func(a, b float64) bool { return a <= b })
+		if holds := slopes && found.Value <= stated.Value && found.Norm <= stated.Norm; !holds {
+			return fmt.Errorf("the bounds of %s are below what can be proved", m.Outputs[o])
+		}
+	}
+	for neuron, stated := range m.Ranges {
+		if !interval.Interval(stated).Encloses(interval.Interval(p.ranges[neuron])) {
+			return fmt.Errorf("the range of neuron %d is narrower than can be proved", neuron)
+		}
+	}
+	return nil
+}
+
+// seekWitness looks briefly for a large error, which gives the lower bound and may refute a rejected claim.
+// Slopes are left out where the claim excuses them near kinks.
+func (m *Model) seekWitness(ctx context.Context, p pairing, n norm.Norm, c *Certification) {
+	orders := []bool{false}
+	if n.S >= 1 && m.data.KinkMargin == 0 {
+		orders = append(orders, true)
+	}
+	for _, slopes := range orders {
+		problem := m.verifyProblem(p, slopes)
+		if problem.Validate() != nil {
+			return
+		}
+		b := problem.Bracket(ctx, verify.Goal{Gap: 0.01, MaxProducts: witnessProducts}, nil)
+		w := b.Witness
+		c.Boxes += b.Boxes
+		if isSupremum(n) && w.Size >= c.Lower {
+			c.setWitness(w)
+		}
+		if isSupremum(n) && slopes == (n.S == 1) {
+			c.setUpper(b.Upper)
+		}
+		if stated, broken := m.breaks(w); broken {
+			c.Status, c.Reason = Refuted, fmt.Sprintf("the file claims at most %v, but the error at the witness is %v or more", stated, w.Size)
+			c.setWitness(w)
+			if !isSupremum(n) { // one point says nothing of an integral
+				c.Lower = 0
+			}
+			return
+		}
+	}
+}
+
+// breaks reports whether a witness passes the bound that the model states for it.
+func (m *Model) breaks(w verify.Witness) (stated float64, broken bool) {
+	bound := m.data.Bounds[w.Output]
+	switch {
+	case w.Axis < 0:
+		return bound.Value, w.Size > bound.Value
+	case bound.Gradient == nil:
+		return 0, false
+	}
+	return bound.Gradient[w.Axis], w.Size > bound.Gradient[w.Axis]
+}
