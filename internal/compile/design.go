@@ -158,7 +158,7 @@ func (p *planner) adopt(d *draft) error {
 			cert.Steps[s].Product[k], d.cost = fold.Square, d.cost+p.style.Cost(fold.Weights, fold.Relus)
 		}
 	}
-	reading := chooseKept(p.program, cert, !p.style.Flat)
+	reading := chooseKept(p.program, cert, &p.style)
 	if reading > relu.MaxWeights || (p.style.Budget > 0 && max(reading, d.cost) > 2*p.style.Budget) {
 		return circuit.ErrTooLarge
 	}

@@ -14,6 +14,7 @@ import (
 type keeping struct {
 	program *program.Program
 	cert    *circuit.Certificate
+	style   *gadget.Style
 	// By step: the neurons that its own gadget adds to its form, and the rows of other gadgets that read it.
 	ownTerms, readers []int
 	// passes tells for each argument whether its form is part of the step's.
@@ -26,16 +27,16 @@ const (
 	countCeiling  = 1 << 20 // counts of paths could overflow
 )
 
-// chooseKept sets Kept in the certificate, if any step may be, and returns about how many weights read the steps.
-func chooseKept(p *program.Program, cert *circuit.Certificate, mayKeep bool) (weights int) {
-	k := &keeping{program: p, cert: cert, ownTerms: make([]int, len(p.Steps)), readers: make([]int, len(p.Steps)), passes: make([][]bool, len(p.Steps))}
+// chooseKept sets Kept in the certificate, and returns about how many weights read the steps.
+func chooseKept(p *program.Program, cert *circuit.Certificate, style *gadget.Style) (weights int) {
+	k := &keeping{program: p, cert: cert, style: style, ownTerms: make([]int, len(p.Steps)), readers: make([]int, len(p.Steps)), passes: make([][]bool, len(p.Steps))}
 	k.linear = !slices.ContainsFunc(p.Steps, func(s program.Step) bool { return !s.Exact })
 	k.count()
 	for s := range cert.Steps {
-		cert.Steps[s].Kept = mayKeep
+		cert.Steps[s].Kept = !style.Flat
 	}
 	for range keepingSweeps {
-		weights = k.decide(k.rows(), mayKeep)
+		weights = k.decide(k.rows())
 	}
 	return weights
 }
@@ -125,7 +126,7 @@ func (k *keeping) rows() []int {
 // maxInlineTerms keeps a long chain of sums from being written out at every link, in quadratic time.
 const maxInlineTerms = 2000
 
-func (k *keeping) decide(rows []int, mayKeep bool) (weights int) {
+func (k *keeping) decide(rows []int) (weights int) {
 	terms := make([]int, len(rows))
 	for s, step := range k.program.Steps {
 		terms[s] = k.ownTerms[s]
@@ -136,10 +137,10 @@ func (k *keeping) decide(rows []int, mayKeep bool) (weights int) {
 		}
 		terms[s] = min(terms[s], countCeiling)
 		kept := terms[s]*rows[s] > terms[s]+1+rows[s] || (terms[s] > maxInlineTerms && k.readers[s] == 0)
-		if step.Kind == program.Input && rows[s] > 0 && !k.cert.Clamp && !k.linear {
-			kept = gadget.FarFromZero(k.cert.Steps[s].Reach) // once, and exactly; every other row would round it anew
+		if step.Kind == program.Input && rows[s] > 0 && !k.linear {
+			kept = k.style.KeepsInput(k.program.Box[s])
 		}
-		if k.cert.Steps[s].Kept = kept && mayKeep; kept && mayKeep {
+		if k.cert.Steps[s].Kept = kept && !k.style.Flat; k.cert.Steps[s].Kept {
 			terms[s] = 1
 		}
 		weights += terms[s] * k.readers[s]

@@ -105,7 +105,7 @@ const curveNoise = 500
 func (p *planner) noise(s int, ranges []interval.Interval) (noise float64) {
 	switch step := &p.program.Steps[s]; step.Kind {
 	case program.Input:
-		if p.style.Clamp || (ranges[s].Hi < 0 && gadget.FarFromZero(ranges[s])) {
+		if p.style.Clamp || (ranges[s].Lo <= 0 && p.style.KeepsInput(ranges[s])) {
 			return 20 * ranges[s].Mag()
 		}
 	case program.Sum:
@@ -196,7 +196,7 @@ func (p *planner) reaches(own []gadget.Errors) []interval.Interval {
 	var reaches []interval.Interval
 	for _, side := range p.program.Box {
 		rounding := p.style.ClampMargin(side)
-		if gadget.FarFromZero(side) { // and so kept in a neuron
+		if p.style.KeepsInput(side) {
 			rounding += 32 * p.style.Roundoff() * side.Mag()
 		}
 		reaches = append(reaches, side.Widen(rounding))

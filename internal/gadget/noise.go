@@ -16,18 +16,23 @@ type lineNoise struct {
 	steepest float64 // slope of the broken part
 }
 
-// FarFromZero reports whether a value in this range should be measured from its lower end before anything else reads it.
+// KeepsInput reports whether an input in this range should be measured from its lower end, once, before gadgets read it.
+// Far from zero every row would round it anew. In float32 so would the dense chain's shift of an input that is not positive.
+func (s *Style) KeepsInput(reach interval.Interval) bool {
+	return !s.Flat && !s.Clamp && (FarFromZero(reach) || (s.Single && reach.Lo <= 0))
+}
+
+// FarFromZero reports whether a range is narrow beside its distance from zero.
 func FarFromZero(reach interval.Interval) bool { return reach.Mag() > 4*reach.Width() }
 
 func (d *draft) lineNoise(l line) lineNoise {
 	c, made, pivot := d.curves[0], d.circuitLine(l), d.pivot()
-	span, origin := c.span, 0.0 // of the neuron that holds t
-	if FarFromZero(span) || len(c.mirrors) > 0 || !c.ofInput {
-		origin = span.Lo
-	}
-	blur := 0.0 // the dense chain shifts an input that is not positive
-	if span.Lo <= 0 || !c.ofInput {
-		blur = span.Shift(-origin).Mag()
+	span := c.span
+	origin, blur := span.Lo, 0.0 // of the neuron that holds t, and how far the dense chain shifts it
+	if c.ofInput && len(c.mirrors) == 0 && !c.style.KeepsInput(span) {
+		if origin = 0; span.Lo <= 0 {
+			blur = span.Mag()
+		}
 	}
 	n := lineNoise{terms: 1, bends: math.Abs(made.Slope), hinges: 4 * math.Abs(made.Slope*origin)}
 	n.size = math.Abs(made.Offset+made.Slope*origin) + math.Abs(made.Slope)*(span.Shift(-origin).Mag()+4*blur)
@@ -39,7 +44,7 @@ func (d *draft) lineNoise(l line) lineNoise {
 		}
 		if bend = math.Abs(bend); bend != 0 {
 			n.terms, n.size, n.bends = n.terms+1, n.size+bend*top, n.bends+bend
-			n.hinges += bend * (3*top + 10*math.Abs(knot-origin) + 10*blur + math.Abs(origin))
+			n.hinges += bend * (3*top + 7*math.Abs(knot-origin) + 10*blur + math.Abs(origin))
 		}
 	}
 	for piece := range len(d.ends) - 1 {

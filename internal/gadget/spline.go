@@ -25,7 +25,7 @@ func (c *contest) splines(target *curve, degree, most int) {
 	signs, shares := []float64{1}, []float64{0.75, 0.45, 0.2}
 	switch degree {
 	case 1:
-		shares = []float64{lineShare, 0.75}
+		shares = []float64{lineShare, 0.75, 0.5, 0.33}
 	case 4:
 		signs = []float64{1, -1}
 	}
