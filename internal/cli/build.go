@@ -41,7 +41,7 @@ is within the tolerance everywhere in the box. "name = formula" names an output.
 	flags.Var(numbers{&c.options.Eps}, "eps", "tolerance in the norm: one number, or one for each output")
 	flags.Var(numbers{&c.options.GradEps}, "grad-eps", "a separate tolerance for the derivatives")
 	flags.BoolVar(&c.options.Relative, "relative", false, "tolerances are fractions of each output's range and each derivative's largest size")
-	flags.StringVar(&c.options.Norm, "norm", "W1,inf", "the `norm` of the error: Linf, L2, H1, or any Lp or Ws,p with s ≤ 1")
+	addNorm(cmd, &c.options.Norm, "W1,inf", "the `norm` of the error: Linf, L2, H1, or any Lp or Ws,p with s ≤ 1")
 	c.options.Method = "auto"
 	flags.Var(choice{&c.options.Method, []string{"auto", "linear", "taylor"}}, "method", "compile the formula, or build one of the papers' grid networks")
 	flags.IntVar(&c.options.Order, "order", 0, "for --method taylor: the `n` ≥ 2 of the rate, one more than the polynomials' degree")

@@ -31,7 +31,7 @@ A .relu file remembers its target and its box. For a proved bound, use certify.`
 	}
 	c.target.add(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&c.options.Norm, "norm", "W1,inf", "the `norm`: Linf, L2, H1, or any Lp or Ws,p; s ≤ 1 for a network")
+	addNorm(cmd, &c.options.Norm, "W1,inf", "the `norm`: Linf, L2, H1, or any Lp or Ws,p; s ≤ 1 for a network")
 	flags.BoolVar(&c.options.Seminorm, "seminorm", false, "keep only the highest derivatives, or the fractional double integral")
 	flags.BoolVar(&c.options.Alone, "alone", false, "measure the network itself, not its error")
 	addActivation(cmd)
