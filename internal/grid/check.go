@@ -37,8 +37,8 @@ func Check(ctx context.Context, m *model.Model) (*Claim, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.Equal(boxOf(problem), s.box) || len(problem.Outputs) != len(s.coefficients) {
-		return nil, errors.New("the box or the outputs of the network are not those of its formula")
+	if !slices.Equal(boxOf(problem), s.box) || !sameNames(problem, m) {
+		return nil, errors.New("the box, the inputs or the outputs of the network are not those of its formula")
 	}
 	n, err := norm.Parse(cmp.Or(m.Options.Norm, norm.Default().String()))
 	if err = cmp.Or(err, checkNorm(n)); err != nil {
@@ -56,6 +56,11 @@ func Check(ctx context.Context, m *model.Model) (*Claim, error) {
 		return nil, err
 	}
 	return claim, nil
+}
+
+func sameNames(problem *formula.Problem, m *model.Model) bool {
+	return slices.EqualFunc(problem.Inputs, m.Inputs, func(input formula.Variable, name string) bool { return input.Name == name }) &&
+		slices.EqualFunc(problem.Outputs, m.Outputs, func(output formula.Output, name string) bool { return output.Name == name })
 }
 
 func (s *stored) prove(ctx context.Context, targets []*target, n norm.Norm) (*Claim, error) {

@@ -41,9 +41,11 @@ func build(t *testing.T, variables, formulas string, o Options) (built, error) {
 	m := &model.Model{Network: result.Network, Ranges: result.Ranges, Certificate: result.Certificate}
 	m.Precision, m.Bounds, m.KinkMargin, m.Options.Norm = model.Float64, result.Bounds, result.KinkMargin, o.Norm.String()
 	m.Target = &model.Target{Kind: model.FormulaTarget, Formula: (*model.Formula)(&source)}
-	m.Outputs = source.Formulas
+	for _, output := range problem.Outputs {
+		m.Outputs = append(m.Outputs, output.Name)
+	}
 	for _, input := range problem.Inputs {
-		m.Box = append(m.Box, [2]float64{input.Lo, input.Hi})
+		m.Inputs, m.Box = append(m.Inputs, input.Name), append(m.Box, [2]float64{input.Lo, input.Hi})
 	}
 	return built{m, problem}, nil
 }
@@ -305,6 +307,8 @@ func TestCheckRejectsFalseClaims(t *testing.T) {
 		"a range":         func(m *model.Model) { m.Ranges[4].Hi -= 0.5 },
 		"the formula":     func(m *model.Model) { m.Formula().Formulas[0] += " + 0.01" },
 		"the box":         func(m *model.Model) { m.Formula().Variables[0] = "x=0:2" },
+		"an input's name": func(m *model.Model) { m.Inputs[0] = "z" },
+		"the output name": func(m *model.Model) { m.Outputs[0] = "g" },
 		"the side":        func(m *model.Model) { m.Options.Side = "over" },
 		"the grid":        func(m *model.Model) { m.Certificate.Data = []byte(`{"method":"taylor","cells":[4000000],"bits":[0]}`) },
 	} {

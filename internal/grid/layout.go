@@ -56,10 +56,13 @@ func (l layout) terms() int { return int(multi.CountBelow(len(l.Cells), len(l.Bi
 func (l layout) patches() emit.Patches { return emit.Patches{Cells: l.Cells, Bits: l.Bits} }
 
 func (l layout) spacing() emit.Spacing {
-	if l.Method == Taylor {
+	switch {
+	case l.Method == Taylor:
 		return emit.TaylorSpacing
+	case l.isSpline():
+		return emit.LinearSpacing
 	}
-	return emit.LinearSpacing
+	return emit.HatSpacing
 }
 
 // isSpline reports whether the last layer holds changes of slope, and not the coefficients themselves.

@@ -3,6 +3,7 @@ package grid
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/sobolev/sobolev/internal/grid/jet"
 	"github.com/sobolev/sobolev/internal/grid/multi"
@@ -37,6 +38,9 @@ func checkOrder(inputs, order int) error {
 
 // checkSize refuses a layout past the limit. remedy is what would make it smaller.
 func (l layout) checkSize(outputs int, remedy string) error {
+	if slices.Max(l.Cells) == 1 { // there is no coarser grid
+		remedy = "use fewer inputs or a lower --order, or "
+	}
 	size := multi.CountNodes(l.Cells)
 	if size > relu.MaxWeights {
 		return fmt.Errorf("the grid would have some %.1g nodes or more, each with several weights, past the limit of 50 million weights: %s%s", size, remedy, useDefault)
@@ -57,6 +61,10 @@ func (t *target) roughRefusal(rough *jet.RoughError, method Method, order int) e
 	what, where := graph.Describe(rough.Node), graph.Point(rough.Near)
 	if rough.Degree == 0 {
 		return graph.Errorf(rough.Node, "%s has no finite bound that can be proved near %s: narrow the box", what, where)
+	}
+	if rough.GaveUp {
+		return graph.Errorf(rough.Node, "the search for a bound on the derivatives of order %d of %s gave up near %s: "+
+			"narrow the box, lower --order, or use the default method", rough.Degree, what, where)
 	}
 	need, remedy := fmt.Sprintf("--order %d", order), "keep the box away from there"
 	if method == Linear {

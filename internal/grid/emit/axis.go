@@ -3,6 +3,7 @@ package emit
 import (
 	"math"
 
+	"github.com/sobolev/sobolev/internal/interval"
 	"github.com/sobolev/sobolev/relu"
 )
 
@@ -17,12 +18,26 @@ type Axis struct {
 }
 
 // Spacing puts node m of an even axis at the coordinate First + m·Step.
-type Spacing struct{ First, Step float64 }
+type Spacing struct {
+	First, Step float64
+	// Inward rounds the map so that the exact image of the side lies between the first node and the last.
+	Inward bool
+}
 
 // Map returns the scale and shift for an axis with so many cells.
 func (s Spacing) Map(side relu.Range, cells int) (scale, shift float64) {
 	scale = s.Step * float64(cells) / (side.Hi - side.Lo)
-	return scale, math.FMA(-scale, side.Lo, s.First)
+	if !s.Inward {
+		return scale, math.FMA(-scale, side.Lo, s.First)
+	}
+	last := s.First + s.Step*float64(cells)
+	for cut := 0x1p-53; ; cut *= 2 { // the cut of 1 leaves no scale at all
+		shift = interval.Point(side.Lo).Scale(-scale).Shift(s.First).Hi
+		if cut > 1 || interval.Point(side.Hi).Scale(scale).Shift(shift).Hi <= last {
+			return scale, shift
+		}
+		scale = math.FMA(-cut, scale, scale)
+	}
 }
 
 // Axes lays an even grid over a box.

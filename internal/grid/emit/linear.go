@@ -8,6 +8,10 @@ import (
 // LinearSpacing is the spacing of an even grid for Interpolant.
 var LinearSpacing = Spacing{First: 1, Step: 1}
 
+// HatSpacing is LinearSpacing for several inputs. A sum of hats is flat past
+// the last node, so no part of the box may lie there.
+var HatSpacing = Spacing{First: 1, Step: 1, Inward: true}
+
 // Interpolant is the piecewise-linear function that takes values[output][node]
 // at the nodes, numbered as by multi.Nodes. The axes may be uneven.
 //

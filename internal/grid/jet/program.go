@@ -50,6 +50,15 @@ func Compile(problem *formula.Problem, output, degree int) *Program {
 	return p
 }
 
+// afford is how many expansions take about so many products of intervals, within limits.
+func (p *Program) afford(work, least, most int) int {
+	cost := 0
+	for _, row := range p.product {
+		cost += len(row) * len(p.steps)
+	}
+	return min(max(work/cost, least), most)
+}
+
 func (p *Program) newJet() Jet { return make(Jet, len(p.monomials)) }
 
 func (p *Program) newStep(id formula.ID, jets map[formula.ID]Jet) step {

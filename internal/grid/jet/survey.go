@@ -18,7 +18,9 @@ const (
 	leastSplits = 32
 	mostSplits  = 4096
 	mostRounds  = 200
-	mostCells   = 100_000 // tried in the search for finite bounds
+	coverWork   = 1 << 28 // as tightenWork, in the search for finite bounds
+	leastCells  = 256
+	mostCells   = 100_000
 	narrowest   = 0x1p-40 // of the box
 )
 
@@ -27,6 +29,8 @@ type RoughError struct {
 	Node   formula.ID // the first operation at fault
 	Degree int        // of its lowest such derivative
 	Near   []float64
+	// GaveUp says that the effort ran out, so the derivative may well have a bound.
+	GaveUp bool
 }
 
 func (e *RoughError) Error() string {
@@ -77,8 +81,8 @@ func (s *survey) cover(ctx context.Context, cell []interval.Interval) error {
 	s.tried++
 	jet := s.Expand(cell)
 	if !jet.finite() {
-		if _, ok := s.widest(cell); !ok || s.tried > mostCells {
-			return s.fault(cell)
+		if _, ok := s.widest(cell); !ok || s.tried > s.afford(coverWork, leastCells, mostCells) {
+			return s.fault(cell, ok)
 		}
 		return s.split(ctx, cell)
 	}
@@ -119,10 +123,10 @@ func (s *survey) widest(cell []interval.Interval) (axis int, ok bool) {
 }
 
 // fault describes the cell that was expanded last.
-func (s *survey) fault(cell []interval.Interval) error {
+func (s *survey) fault(cell []interval.Interval, gaveUp bool) error {
 	culprit := s.steps[slices.IndexFunc(s.steps, func(st step) bool { return !st.jet.finite() })]
 	first := slices.IndexFunc(culprit.jet, func(c interval.Interval) bool { return !c.IsFinite() })
-	e := &RoughError{Node: culprit.id, Degree: s.monomials[first].Degree}
+	e := &RoughError{Node: culprit.id, Degree: s.monomials[first].Degree, GaveUp: gaveUp}
 	for i, side := range cell {
 		// Round away the last bisections, so that a fault at 0 is not reported at 4.5e-13.
 		input := s.problem.Inputs[i]
@@ -134,11 +138,7 @@ func (s *survey) fault(cell []interval.Interval) error {
 
 // tighten splits the loosest pieces, round by round.
 func (s *survey) tighten(ctx context.Context) error {
-	cost := 0
-	for _, row := range s.product {
-		cost += len(row) * len(s.steps)
-	}
-	splits := min(max(tightenWork/cost, leastSplits), mostSplits)
+	splits := s.afford(tightenWork, leastSplits, mostSplits)
 	for round := 0; round < mostRounds && splits > 0; round++ {
 		pieces, excess := s.pieces, make([]float64, len(s.pieces))
 		for i, piece := range pieces {
