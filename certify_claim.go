@@ -39,7 +39,7 @@ func (m *Model) certifyClaim(ctx context.Context, options CertifyOptions) (Certi
 	switch {
 	case rejection != nil && ctx.Err() != nil:
 		c.Reason = stopReason(ctx)
-		return c, nil
+		return c, nil //nolint:nilerr // being stopped is an answer: unknown
 	case rejection != nil:
 		c.Reason = "the prover rejects the file's claim: " + rejection.Error()
 	case options.Gap == 0 && (options.Eps == 0 && n == own || c.Upper != nil && *c.Upper <= options.Eps):

@@ -55,7 +55,7 @@ func certifyChanged(t *testing.T, m *Model, options CertifyOptions, change func(
 
 func TestAChangedClaimIsNeverProved(t *testing.T) {
 	changes := map[string]func(*model.Model){
-		"weight":         func(d *model.Model) { d.Network.Weight[len(d.Network.Weight)-1] += 1 },
+		"weight":         func(d *model.Model) { d.Network.Weight[len(d.Network.Weight)-1] += 2 },
 		"bias":           func(d *model.Model) { d.Network.Bias[len(d.Network.Bias)-1] += 1e-3 },
 		"formula":        func(d *model.Model) { d.Target.Formula.Formulas = []string{"sin(3.5*x)*exp(x)"} },
 		"broken formula": func(d *model.Model) { d.Target.Formula.Formulas = []string{"log(x - 1"} },

@@ -91,14 +91,14 @@ func (w *worker) judge(n *node) {
 }
 
 // outputForm reads the form of a node's output. A sum without terms is exactly 0.
-func (w *worker) outputForm(q quantity) (u int, z *reading, empty bool) {
-	u, z = w.firstOutput+int(q.output), new(reading)
+func (w *worker) outputForm(q quantity) (z *reading, empty bool) {
+	u, z := w.firstOutput+int(q.output), new(reading)
 	w.read(u, z)
-	return u, z, len(w.units[u].terms) == 0
+	return z, len(w.units[u].terms) == 0
 }
 
 func (w *worker) judgeSlope(n *node) {
-	_, z, empty := w.outputForm(n.quantity)
+	z, empty := w.outputForm(n.quantity)
 	f := w.targets[n.output]
 	own, wanted, noise := w.slopes(z), f.slopes(n.box, int(n.axis)), w.slopeNoise(z)
 	if empty {

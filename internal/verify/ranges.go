@@ -2,6 +2,7 @@ package verify
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -55,7 +56,7 @@ func exactRanges(net *relu.Network, box []interval.Interval) func(neuron int) in
 	g := newGraph(len(box))
 	signals, outputs := g.add(net)
 	g.finish(outputs)
-	hull := newSurvey(g).bisect(box)
+	hull := newSurvey(g, box).bisect()
 	return func(neuron int) interval.Interval {
 		if neuron >= len(signals) {
 			return hull[g.firstOutput+neuron-len(signals)]
@@ -75,6 +76,7 @@ func fits(net *relu.Network) bool { return (1+net.Inputs())*net.Neurons() <= max
 // survey bounds all units at once.
 type survey struct {
 	*pass
+	box     []interval.Interval
 	reached []interval.Interval // by unit, an estimate from inside, which only steers
 }
 
@@ -86,14 +88,14 @@ type tile struct {
 	excess float64
 }
 
-func newSurvey(g *graph) *survey {
+func newSurvey(g *graph, box []interval.Interval) *survey {
 	reached := slices.Repeat([]interval.Interval{{Lo: huge, Hi: -huge}}, len(g.units))
-	return &survey{pass: newPass(g), reached: reached}
+	return &survey{pass: newPass(g), box: box, reached: reached}
 }
 
 // bisect halves, round by round, the tiles that stick out most beyond what is reached.
-func (s *survey) bisect(box []interval.Interval) []interval.Interval {
-	tiles := []tile{s.tile(box, slices.Repeat([]interval.Interval{interval.Entire()}, len(s.units)))}
+func (s *survey) bisect() []interval.Interval {
+	tiles := []tile{s.tile(s.box, slices.Repeat([]interval.Interval{interval.Entire()}, len(s.units)))}
 	for boxes := 1; ; {
 		for i := range tiles {
 			tiles[i].excess = s.excess(tiles[i].units)
@@ -137,6 +139,9 @@ func (s *survey) tile(box, known []interval.Interval) tile {
 		if s.state[u] == undecided {
 			s.blame(scores, u, 1)
 		}
+	}
+	for i, side := range box { // long sides get their turn too
+		scores[i] = (scores[i] + 0.5) * math.Sqrt(side.Rad()/(s.box[i].Rad()+tiny))
 	}
 	t.axis = floats.MaxIdx(scores)
 	return t

@@ -8,7 +8,7 @@ import (
 
 // judgeValue takes the target's Taylor form from the output's affine form.
 func (w *worker) judgeValue(n *node) {
-	_, z, empty := w.outputForm(n.quantity)
+	z, empty := w.outputForm(n.quantity)
 	f := w.targets[n.output]
 	if empty && f == nil {
 		n.bound = 0
@@ -72,8 +72,8 @@ func (w *worker) subtractTarget(f *target, box []interval.Interval, z *reading) 
 // top bounds sign·errorForm from above. As ReLU(z) ≥ αz for α = 0 and α = 1, a term
 // −g·δ is at most g·μ − g·(α − λ)·z too, which is better where z cancels other terms.
 func (w *worker) top(sign float64) float64 {
-	form := append(w.sided[:0], w.errorForm...)
-	w.sided = form
+	w.sided = append(w.sided[:0], w.errorForm...)
+	form := w.sided
 	var size, drift float64 // of all that is summed
 	for s := range form {
 		form[s] *= sign

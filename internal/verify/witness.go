@@ -39,7 +39,7 @@ func (w *worker) try(q quantity, x []float64) float64 {
 	if q.axis != noAxis && w.onKink() {
 		return math.Inf(-1)
 	}
-	_, z, _ := w.outputForm(q)
+	z, _ := w.outputForm(q)
 	var size float64
 	if f := w.targets[q.output]; q.axis == noAxis {
 		size = q.least(z.values().Sub(f.values(w.point)))
