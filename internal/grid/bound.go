@@ -83,8 +83,11 @@ func (l layout) drift(box []relu.Range, axis int) (distance, stretch float64) {
 
 // truncation is the error of the method in exact arithmetic, with exact products.
 func (t *target) truncation(l layout) deviation {
-	if l.Method == Taylor {
+	switch {
+	case l.Method == Taylor:
 		return t.taylorTruncation(l)
+	case t.steep != nil:
+		return t.steepTruncation(l)
 	}
 	return t.linearTruncation(l)
 }

@@ -33,6 +33,19 @@ func (t *target) linearTruncation(l layout) deviation {
 	return d
 }
 
+// steepTruncation is for a formula without a bounded slope, so it has to cover the drift of the coordinates itself.
+// Its gradient bounds the slope of the interpolant alone, which is what counts past a face.
+func (t *target) steepTruncation(l layout) deviation {
+	box := boxOf(t.problem)
+	d, offset := noDeviation(len(box)), make([]float64, len(box))
+	for i := range box {
+		distance, _ := l.drift(box, i)
+		offset[i], d.gradient[i] = interval.DivUp(distance, l.span(i)), product(t.values.Width(), l.span(i))
+	}
+	d.value = min(t.steep.InterpolationError(l.Cells, offset), t.values.Width())
+	return d
+}
+
 // splineArithmetic bounds misfit and rounding with one input. A hinge is one
 // subtraction and skips no layer, so its sign is exact, and either branch at a
 // knot is the slope of a cell that touches it.

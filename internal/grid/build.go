@@ -92,7 +92,7 @@ func Build(ctx context.Context, problem *formula.Problem, o Options) (*Result, e
 		return nil, err
 	}
 	o.Progress("bounding derivatives")
-	targets, err := survey(ctx, problem, l.Method, l.order())
+	targets, err := survey(ctx, problem, l.Method, l.order(), o.Norm.S == 0 && len(o.GradEps) == 0)
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,7 @@ func Check(ctx context.Context, m *model.Model) (*Claim, error) {
 	if err = cmp.Or(err, checkNorm(n)); err != nil {
 		return nil, err
 	}
-	targets, err := survey(ctx, problem, s.Method, s.order())
+	targets, err := survey(ctx, problem, s.Method, s.order(), n.S == 0)
 	if err != nil {
 		return nil, err
 	}
@@ -78,6 +78,9 @@ func (s *stored) prove(ctx context.Context, targets []*target, n norm.Norm) (*Cl
 			return nil, t.overflowRefusal()
 		}
 		d := t.bound(s.layout, f)
+		if t.steep != nil {
+			d.gradient = nil
+		}
 		claim.Bounds = append(claim.Bounds, model.Bound{Norm: n.Bound(intervals(s.box), d.value, d.gradient), Value: d.value, Gradient: d.gradient})
 		outputs[o] = relu.Range(t.values.Widen(d.value))
 	}
@@ -103,13 +106,16 @@ func (l layout) checkNoise(problem *formula.Problem) error {
 func (c *Claim) implies(m *model.Model) error {
 	for o, stated := range m.Bounds {
 		proved := c.Bounds[o]
+		if len(stated.Gradient) > len(proved.Gradient) {
+			return fmt.Errorf("bounds are stated for the derivatives of %s, but none can be proved", m.Outputs[o])
+		}
 		holds := proved.Value <= stated.Value && proved.Norm <= stated.Norm
 		for i, bound := range stated.Gradient {
 			holds = holds && proved.Gradient[i] <= bound
 		}
 		if !holds {
 			return fmt.Errorf("the bounds stated for %s are below those that can be proved: %.3g for values and %.3g for derivatives",
-				m.Outputs[o], proved.Value, slices.Max(proved.Gradient))
+				m.Outputs[o], proved.Value, proved.Gradient)
 		}
 	}
 	for neuron, stated := range m.Ranges {

@@ -244,6 +244,41 @@ func TestBoundsHoldWithoutTruncation(t *testing.T) {
 	}
 }
 
+func TestValuesAreBoundedWhereSlopesAreNot(t *testing.T) {
+	linf, r := norm.Norm{P: math.Inf(1)}, rand.New(rand.NewPCG(2, 4))
+	for _, c := range []struct {
+		variables, formulas string
+		eps                 float64
+		mostNodes           int
+	}{
+		{"x=0:1", "sqrt(x)", 0.01, 10_100},
+		{"x=-1:2", "cbrt(x - 0.3); x^2", 0.2, 3000},
+		{"x=1e9:1e9+1", "sqrt(x - 1e9)", 0.1, 110},
+		{"x=-1:1", "asin(x)", 0.1, 500},
+		{"x=-1:1 y=-1:2", "hypot(x, y)", 0.2, 1500},
+		{"x=0:1 y=0:1", "sqrt(x) + y^2", 0.2, 2000},
+	} {
+		b := must(build(t, c.variables, c.formulas, Options{Method: Linear, Eps: []float64{c.eps}, Norm: linf}))
+		lookup := must(NewEvaluator(b.Model))
+		if bound := b.Bounds[0]; bound.Value > c.eps || bound.Gradient != nil || len(lookup.coefficients[0]) > c.mostNodes {
+			t.Errorf("%s: the bounds are %v on %v cells", c.formulas, bound, lookup.Cells)
+		}
+		y := make([]float64, len(b.Bounds))
+		for k := range 20_000 {
+			x := b.point(r, lookup.Cells, k%2 == 0)
+			if err := lookup.Eval(x, y); err != nil {
+				t.Fatal(err)
+			}
+			b.judge(t, "the lookup", x, y, nil)
+		}
+		must(Check(t.Context(), b.Model))
+		b.Bounds[0].Gradient = slices.Repeat([]float64{1e300}, len(b.Box))
+		if _, err := Check(t.Context(), b.Model); err == nil {
+			t.Errorf("%s: a bound on an unbounded slope was accepted", c.formulas)
+		}
+	}
+}
+
 func TestTolerancesAreMetWithLittleToSpare(t *testing.T) {
 	for _, method := range []Options{{Method: Linear}, {Method: Taylor, Order: 3}} {
 		for name, eps := range map[string]float64{"W1,inf": 0.1, "Linf": 0.003, "L1": 0.003, "H1": 0.1, "W0.5,2": 0.1, "W0.3,inf": 0.02} {
@@ -281,6 +316,8 @@ func TestRefusals(t *testing.T) {
 		{"x=0:1", "x^2.5", "try --order 2", Options{Method: Taylor, Order: 4, Cells: grid}},
 		{"x=0:1 y=0:1", "abs(x*y - 0.3)", "not smooth enough for --order 2", Options{Method: Taylor, Order: 2, Eps: eps}},
 		{"x=0:1", "sqrt(x)", "order 1 cannot be bounded near x=0;", Options{Method: Linear, Cells: grid}},
+		{"x=0:1", "sqrt(x)", "without --grad-eps", Options{Method: Linear, Eps: eps, GradEps: eps, Norm: norm.Norm{P: 2}}},
+		{"x=0:1 y=0:1", "1/(x*x - 2*x*y + y*y + 1e-3) + sin(x*y)", "gave up", Options{Method: Taylor, Order: 16, Cells: []int{1}}},
 		{"x=0:1", "abs(x - 0.3)", "Linf", Options{Method: Linear, Eps: eps}},
 		{"x=-1:1", "log(x)", "log", Options{Method: Linear, Cells: grid}},
 		{"x=0:1", "exp(600*x)", "too large", Options{Method: Linear, Cells: grid}},

@@ -39,7 +39,7 @@ func checkOrder(inputs, order int) error {
 // checkSize refuses a layout past the limit. remedy is what would make it smaller.
 func (l layout) checkSize(outputs int, remedy string) error {
 	if slices.Max(l.Cells) == 1 { // there is no coarser grid
-		remedy = "use fewer inputs or a lower --order, or "
+		remedy = "use fewer inputs or terms, or "
 	}
 	size := multi.CountNodes(l.Cells)
 	if size > relu.MaxWeights {
@@ -59,16 +59,15 @@ func (t *target) overflowRefusal() error {
 func (t *target) roughRefusal(rough *jet.RoughError, method Method, order int) error {
 	graph := t.problem.Graph
 	what, where := graph.Describe(rough.Node), graph.Point(rough.Near)
+	if rough.GaveUp {
+		return graph.Errorf(rough.Node, "the search for a bound on %s and its derivatives gave up near %s: narrow the box, or use the default method", what, where)
+	}
 	if rough.Degree == 0 {
 		return graph.Errorf(rough.Node, "%s has no finite bound that can be proved near %s: narrow the box", what, where)
 	}
-	if rough.GaveUp {
-		return graph.Errorf(rough.Node, "the search for a bound on the derivatives of order %d of %s gave up near %s: "+
-			"narrow the box, lower --order, or use the default method", rough.Degree, what, where)
-	}
 	need, remedy := fmt.Sprintf("--order %d", order), "keep the box away from there"
 	if method == Linear {
-		need = "--method linear"
+		need, remedy = "--method linear", "bound only values (--norm Linf or any Lp, without --grad-eps), "+remedy
 	} else if rough.Degree > 2 {
 		remedy = fmt.Sprintf("try --order %d", rough.Degree-1)
 	}

@@ -27,6 +27,8 @@ type target struct {
 	values    interval.Interval
 	// kink, if set, says why only first derivatives are bounded.
 	kink *jet.RoughError
+	// steep is set if not even those are. Their sup is then zero, and only values get a bound.
+	steep *jet.Program
 }
 
 func boxOf(problem *formula.Problem) []relu.Range {
@@ -39,8 +41,9 @@ func boxOf(problem *formula.Problem) []relu.Range {
 
 func width(side relu.Range) interval.Interval { return interval.Point(side.Hi).Shift(-side.Lo) }
 
-// survey bounds the derivatives of every output, up to the order.
-func survey(ctx context.Context, problem *formula.Problem, method Method, order int) ([]*target, error) {
+// survey bounds the derivatives of every output, up to the order. The linear method
+// makes do with first derivatives and, if only values matter, with none.
+func survey(ctx context.Context, problem *formula.Problem, method Method, order int, onlyValues bool) ([]*target, error) {
 	if err := problem.CheckDomain(ctx); err != nil {
 		return nil, err
 	}
@@ -51,6 +54,9 @@ func survey(ctx context.Context, problem *formula.Problem, method Method, order 
 		err := t.survey(ctx, order)
 		if rough, ok := errors.AsType[*jet.RoughError](err); ok && method == Linear && rough.Degree == 2 {
 			t.kink, err = rough, t.survey(ctx, 1)
+		}
+		if rough, ok := errors.AsType[*jet.RoughError](err); ok && method == Linear && rough.Degree == 1 && onlyValues {
+			err = t.surveyValues(ctx)
 		}
 		if rough, ok := errors.AsType[*jet.RoughError](err); ok {
 			return t.roughRefusal(rough, method, order)
@@ -71,6 +77,16 @@ func (t *target) survey(ctx context.Context, degree int) error {
 		}
 		t.sup = append(t.sup, c.Mag())
 	}
+	return nil
+}
+
+func (t *target) surveyValues(ctx context.Context) error {
+	if err := t.survey(ctx, 0); err != nil {
+		return err
+	}
+	inputs := len(t.problem.Inputs)
+	t.monomials, t.sup = multi.Below(inputs, 2), append(t.sup, make([]float64, inputs)...)
+	t.kink, t.steep = nil, jet.Compile(t.problem, t.output, 1)
 	return nil
 }
 

@@ -50,6 +50,15 @@ func Compile(problem *formula.Problem, output, degree int) *Program {
 	return p
 }
 
+// inputs are the steps of the inputs that the output reads.
+func (p *Program) inputs() []step {
+	count := 0
+	for count < len(p.steps) && p.steps[count].Op == formula.Input {
+		count++
+	}
+	return p.steps[:count]
+}
+
 // afford is how many expansions take about so many products of intervals, within limits.
 func (p *Program) afford(work, least, most int) int {
 	cost := 0

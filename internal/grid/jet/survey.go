@@ -113,10 +113,10 @@ func (s *survey) split(ctx context.Context, cell []interval.Interval) error {
 // widest picks, among the inputs that the output reads, the side that is the largest share of the box.
 func (s *survey) widest(cell []interval.Interval) (axis int, ok bool) {
 	most := narrowest
-	for i := 0; i < len(s.steps) && s.steps[i].Op == formula.Input; i++ {
-		side := cell[s.steps[i].id]
-		if share := side.Width() / s.steps[i].constants[0].Hi; share > most && side.Lo < side.Mid() && side.Mid() < side.Hi {
-			axis, ok, most = int(s.steps[i].id), true, share
+	for _, input := range s.inputs() {
+		side := cell[input.id]
+		if share := side.Width() / input.constants[0].Hi; share > most && side.Lo < side.Mid() && side.Mid() < side.Hi {
+			axis, ok, most = int(input.id), true, share
 		}
 	}
 	return axis, ok
