@@ -140,12 +140,18 @@ const sheetXML = `<worksheet><sheetData>
 </sheetData></worksheet>`
 
 func book(sheet string) string {
+	const schemas = "http://schemas.openxmlformats.org/"
+	const links = schemas + "officeDocument/2006/relationships"
+	link := func(kind, target string) string {
+		return fmt.Sprintf(`<Relationships xmlns="%spackage/2006/relationships"><Relationship Id="rId1" Type="%s/%s" Target=%q/></Relationships>`, schemas, links, kind, target)
+	}
 	var file bytes.Buffer
 	archive := zip.NewWriter(&file)
 	for name, content := range map[string]string{
-		"xl/workbook.xml":            `<workbook xmlns:r="r"><sheets><sheet name="Data" sheetId="9" r:id="rId1"/></sheets></workbook>`,
-		"xl/_rels/workbook.xml.rels": `<Relationships><Relationship Id="rId1" Target="worksheets/a.xml"/></Relationships>`,
-		"xl/sharedStrings.xml":       `<sst><si><r><t>x</t></r><r><t> (m)</t></r></si></sst>`,
+		"xl/workbook.xml":            `<workbook xmlns="` + schemas + `spreadsheetml/2006/main" xmlns:r="` + links + `"><sheets><sheet name="Data" sheetId="9" r:id="rId1"/></sheets></workbook>`,
+		"xl/_rels/workbook.xml.rels": link("worksheet", "worksheets/a.xml"),
+		"_rels/.rels":                link("officeDocument", "xl/workbook.xml"),
+		"xl/sharedStrings.xml":       `<sst xmlns="` + schemas + `spreadsheetml/2006/main"><si><r><t>x</t></r><r><t> (m)</t></r></si></sst>`,
 		"xl/worksheets/a.xml":        sheet,
 	} {
 		part, _ := archive.Create(name)
