@@ -42,6 +42,39 @@ func writeSample(t *testing.T) {
 	must(t, os.WriteFile(sampleReportPath, append(report, '\n'), 0o644))
 }
 
+// frozen holds a file for each rewrite, gadget and kind of certificate that format 1 can describe.
+var frozen = []struct {
+	name     string
+	formulas []string
+	options  Options
+}{
+	{"banks", []string{"sin(30*x)*y", "tanh(3*x - y)", "exp(y) + x^3", "x*cos(y)"}, Options{Eps: []float64{1e-3}}},
+	{"logarithms", []string{"exp(20*x)/(exp(20*x) + exp(20*y) + 1)"}, Options{Eps: []float64{1e-2}, Norm: "H1"}},
+	{"factors", []string{"x*y*sin(x + y) + x*exp(y)", "x^4/(0.01 + x^4 + y^4)"}, Options{Eps: []float64{1e-1}}},
+	{"smooth_kink", []string{"max(0, x*y - 0.5)^2"}, Options{Eps: []float64{1e-2}}},
+	{"fractional", []string{"abs(x^2 - y)"}, Options{Eps: []float64{1e-1}, Norm: "W0.5,2"}},
+	{"shaped", []string{"sqrt(x)*y"}, Options{Eps: []float64{1e-2}, Norm: "Linf", Precision: "float32", Clamp: true, Side: "over", MaxLayers: 9}},
+	{"linear", []string{"sin(x)*y"}, Options{Method: "linear", Grid: []int{3}}},
+	{"taylor", []string{"exp(x - y)"}, Options{Method: "taylor", Order: 2, Grid: []int{1}}},
+}
+
+// A change to the graph's normal form, the lowering or a gadget's layout would leave old claims unprovable.
+func TestFormat1ClaimsAreProvedAgain(t *testing.T) {
+	for _, sample := range frozen {
+		path := "testdata/format1_" + sample.name + ".relu"
+		if *update {
+			m, err := Build(t.Context(), Problem{Formulas: sample.formulas, Variables: sampleProblem.Variables}, sample.options)
+			must(t, err)
+			must(t, m.Save(t.Context(), path))
+		}
+		m, err := Load(path)
+		must(t, err)
+		if result, err := m.Certify(t.Context(), Problem{}, CertifyOptions{}); err != nil || result.Status != Proved {
+			t.Errorf("%s is %s: %s %v", path, result.Status, result.Reason, err)
+		}
+	}
+}
+
 // Every later version must open this file, and find in it what was put there.
 func TestFormat1Opens(t *testing.T) {
 	if *update {

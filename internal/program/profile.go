@@ -142,7 +142,7 @@ func (p *Profile) close(shape, seen Shape) bool {
 	if gap := seen[0].Mig(); gap > 0 && shape[0].Mig() < 0.8*gap {
 		return false
 	}
-	if !seen[0].Widen(room + 0x1p-40*seen[0].Mag()).Encloses(shape[0]) {
+	if !seen[0].Widen(room).Widen(0x1p-40 * seen[0].Mag()).Encloses(shape[0]) {
 		return false
 	}
 	for order := 1; order < p.orders; order++ {

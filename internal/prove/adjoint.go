@@ -8,7 +8,8 @@ import (
 
 // balls holds a midpoint and a radius for each strip. The loops over them are the prover's hottest,
 // so they run in plain floating point: each radius takes in its midpoint's rounding as it goes,
-// and the radii's own rounding, a relative error, is made up for at the end.
+// and the radii's own rounding, a relative error, is made up for at the end. The conversions
+// forbid fused operations, so that every platform proves a file's claim to the same last bit.
 type balls struct{ mid, rad [stripCount]float64 }
 
 const (
@@ -27,9 +28,9 @@ func ballsOf(s *strips) (b balls) {
 func (b *balls) addScaled(weight float64, x *balls) {
 	size := math.Abs(weight)
 	for k := range stripCount {
-		term := weight * x.mid[k]
+		term := float64(weight * x.mid[k])
 		b.mid[k] += term
-		b.rad[k] += size*x.rad[k] + midpointRounding*(math.Abs(term)+math.Abs(b.mid[k])) + double.underflow
+		b.rad[k] += float64(size*x.rad[k]) + float64(midpointRounding*(math.Abs(term)+math.Abs(b.mid[k]))) + double.underflow
 	}
 }
 
@@ -38,7 +39,8 @@ func (b *balls) timesTwice(a *balls) {
 	for k := range stripCount {
 		size := math.Abs(b.mid[k])
 		b.mid[k] *= 2 * a.mid[k]
-		b.rad[k] = 2*(math.Abs(a.mid[k])*b.rad[k]+a.rad[k]*(size+b.rad[k])) + midpointRounding*math.Abs(b.mid[k]) + double.underflow
+		spread := float64(math.Abs(a.mid[k])*b.rad[k]) + float64(a.rad[k]*(size+b.rad[k]))
+		b.rad[k] = spread + spread + float64(midpointRounding*math.Abs(b.mid[k])) + double.underflow
 	}
 }
 
@@ -67,8 +69,8 @@ func (c *cell) squareErrors(k int, lines []lineStrips) (errs [stripCount]zoneErr
 		adjoint, own := &c.adjoints[n], &c.nodes[n]
 		for strip := range stripCount {
 			size := math.Abs(adjoint.mid[strip]) + adjoint.rad[strip]
-			errs[strip].value += size*own.value + double.underflow
-			errs[strip].slope += size*lines[n].slopes[strip] + double.underflow
+			errs[strip].value += float64(size*own.value) + double.underflow
+			errs[strip].slope += float64(size*lines[n].slopes[strip]) + double.underflow
 		}
 		if c.Nodes[n].Square != nil {
 			adjoint.timesTwice(&lines[n].values)

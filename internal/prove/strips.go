@@ -68,10 +68,10 @@ func valueStrips(middle, across series.Series) (result strips) {
 	return result
 }
 
-// horner is within γ(2·degree)·Σ|coefs| of the polynomial for |s| ≤ 1, fused or not.
+// horner is within γ(2·degree)·Σ|coefs| of the polynomial for |s| ≤ 1.
 func horner(coefs []float64, s float64) (value float64) {
 	for k := len(coefs) - 1; k >= 0; k-- {
-		value = value*s + coefs[k]
+		value = float64(value*s) + coefs[k]
 	}
 	return value
 }
