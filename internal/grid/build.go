@@ -71,6 +71,8 @@ func (o Options) layout(inputs, bits int) layout {
 	return l
 }
 
+func (o Options) onlyValues() bool { return o.Norm.S == 0 && len(o.GradEps) == 0 }
+
 func (o Options) remedy() string {
 	if len(o.Cells) > 0 {
 		return "lower --grid, or "
@@ -92,7 +94,7 @@ func Build(ctx context.Context, problem *formula.Problem, o Options) (*Result, e
 		return nil, err
 	}
 	o.Progress("bounding derivatives")
-	targets, err := survey(ctx, problem, l.Method, l.order(), o.Norm.S == 0 && len(o.GradEps) == 0)
+	targets, err := survey(ctx, problem, l.Method, l.order(), o.onlyValues())
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +154,7 @@ func (p *planner) attempt(ctx context.Context, l layout, o Options) (*Result, er
 		return nil, err
 	}
 	for output, bound := range result.Bounds {
-		if binding && !(p.goals[output].used(deviation{bound.Value, bound.Gradient}) <= 1) {
+		if binding && !p.goals[output].metBy(bound) {
 			return nil, errRounding
 		}
 	}

@@ -44,7 +44,8 @@ func Check(ctx context.Context, m *model.Model) (*Claim, error) {
 	if err = cmp.Or(err, checkNorm(n)); err != nil {
 		return nil, err
 	}
-	targets, err := survey(ctx, problem, s.Method, s.order(), n.S == 0)
+	asked := Options{Eps: m.Options.Eps, GradEps: m.Options.GradEps, Relative: m.Options.Relative, Norm: n}
+	targets, err := survey(ctx, problem, s.Method, s.order(), asked.onlyValues())
 	if err != nil {
 		return nil, err
 	}
@@ -54,6 +55,11 @@ func Check(ctx context.Context, m *model.Model) (*Claim, error) {
 	}
 	if err := claim.implies(m); err != nil {
 		return nil, err
+	}
+	for o, t := range targets {
+		if len(asked.Eps) > 0 && !askedGoal(t, asked).metBy(claim.Bounds[o]) {
+			return nil, fmt.Errorf("the bounds of %s do not meet the tolerance that the file states", m.Outputs[o])
+		}
 	}
 	return claim, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sobolev/sobolev/internal/formula"
 	"github.com/sobolev/sobolev/internal/interval"
+	"github.com/sobolev/sobolev/internal/model"
 	"github.com/sobolev/sobolev/internal/norm"
 )
 
@@ -26,6 +27,10 @@ func (g goal) used(d deviation) float64 {
 		used = max(used, interval.DivUp(norm.Norm{P: g.norm.P}.Bound(g.box, d.gradient[i], nil), limit))
 	}
 	return used
+}
+
+func (g goal) metBy(bound model.Bound) bool {
+	return g.used(deviation{bound.Value, bound.Gradient}) <= 1
 }
 
 // strain is like used, but falls when any one part of the error does.

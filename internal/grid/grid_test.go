@@ -346,6 +346,7 @@ func TestCheckRejectsFalseClaims(t *testing.T) {
 		"the box":         func(m *model.Model) { m.Formula().Variables[0] = "x=0:2" },
 		"an input's name": func(m *model.Model) { m.Inputs[0] = "z" },
 		"the output name": func(m *model.Model) { m.Outputs[0] = "g" },
+		"the tolerance":   func(m *model.Model) { m.Options.Eps = []float64{1e-9} },
 		"the side":        func(m *model.Model) { m.Options.Side = "over" },
 		"the grid":        func(m *model.Model) { m.Certificate.Data = []byte(`{"method":"taylor","cells":[4000000],"bits":[0]}`) },
 	} {
