@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/sobolev/sobolev/internal/interval"
 	"github.com/sobolev/sobolev/internal/model"
@@ -73,7 +74,8 @@ type OutputRange struct {
 // first proves those bounds again from the weights, and goes on only if they hold
 // and the options ask for more.
 //
-// When ctx ends, the result is the bracket so far, with no error.
+// When ctx ends, the result is the bracket so far, with no error. If rounding puts
+// the gap or the tolerance out of reach and ctx has no deadline, Certify soon gives up.
 func (m *Model) Certify(ctx context.Context, target Problem, options CertifyOptions) (Certification, error) {
 	if err := options.validate(m, target); err != nil {
 		return Certification{}, err
@@ -141,10 +143,9 @@ func (m *Model) bracket(ctx context.Context, p pairing, n norm.Norm, options Cer
 	if err := problem.Validate(); err != nil {
 		return Certification{}, err
 	}
-	for o, r := range problem.OutputRanges(ctx) {
-		c.setRange(o, r)
-	}
-	goal := verify.Goal{Eps: options.Eps, Gap: cmp.Or(options.Gap, 0.01)}
+	c.setRanges(ctx, problem)
+	_, timed := ctx.Deadline()
+	goal := verify.Goal{Eps: options.Eps, Gap: cmp.Or(options.Gap, 0.01), Persist: timed}
 	b := problem.Bracket(ctx, goal, func(b verify.Bracket) {
 		if options.Progress != nil {
 			options.Progress(b.Witness.Size, b.Upper)
@@ -153,19 +154,35 @@ func (m *Model) bracket(ctx context.Context, p pairing, n norm.Norm, options Cer
 	c.setWitness(b.Witness)
 	c.setUpper(b.Upper)
 	c.Boxes = b.Boxes
-	switch {
+	switch breach := m.breach(b.Witness); {
 	case goal.Refuted(b):
 		c.Status = Refuted
+	case p.bounded && options.Eps == 0 && breach != "":
+		c.Status, c.Reason = Refuted, breach
 	case goal.Met(b):
 		c.Status = Proved
 	case ctx.Err() != nil:
 		c.Reason = stopReason(ctx)
 	case c.Upper == nil:
 		c.Reason = "no finite bound can be proved: the target's slope may be unbounded, or numbers pass 1e120"
+	case b.Blurred:
+		c.Reason = "the bracket asked for is narrower than rounding, as it is around an error of zero; decide a larger tolerance with --eps"
 	default:
 		c.Reason = "float64 cannot narrow the bracket further: the error is within rounding, or two kinks nearly coincide"
 	}
 	return c, nil
+}
+
+// setRanges leaves most of a time limit to the bracket.
+func (c *Certification) setRanges(ctx context.Context, problem verify.Problem) {
+	if deadline, timed := ctx.Deadline(); timed {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/4)
+		defer cancel()
+	}
+	for o, r := range problem.OutputRanges(ctx) {
+		c.setRange(o, r)
+	}
 }
 
 func stopReason(ctx context.Context) string {

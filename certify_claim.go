@@ -44,6 +44,7 @@ func (m *Model) certifyClaim(ctx context.Context, options CertifyOptions) (Certi
 		c.Reason = "the prover rejects the file's claim: " + rejection.Error()
 	case options.Gap == 0 && (options.Eps == 0 && n == own || c.Upper != nil && *c.Upper <= options.Eps):
 		c.Status, c.Reason = Proved, "the file's bounds were proved again from its weights"
+		c.Notes = append(c.Notes, m.caveats(n)...)
 	default:
 		if _, err := supremumNorm(n.String()); err != nil {
 			return Certification{}, err
@@ -159,8 +160,8 @@ func (m *Model) seekWitness(ctx context.Context, p pairing, n norm.Norm, c *Cert
 		if isSupremum(n) && slopes == (n.S == 1) {
 			c.setUpper(b.Upper)
 		}
-		if stated, broken := m.breaks(w); broken {
-			c.Status, c.Reason = Refuted, fmt.Sprintf("the file claims at most %v, but the error at the witness is %v or more", stated, w.Size)
+		if breach := m.breach(w); breach != "" {
+			c.Status, c.Reason = Refuted, breach
 			c.setWitness(w)
 			if !isSupremum(n) { // one point says nothing of an integral
 				c.Lower = 0
@@ -170,14 +171,32 @@ func (m *Model) seekWitness(ctx context.Context, p pairing, n norm.Norm, c *Cert
 	}
 }
 
-// breaks reports whether a witness passes the bound that the model states for it.
-func (m *Model) breaks(w verify.Witness) (stated float64, broken bool) {
-	bound := m.data.Bounds[w.Output]
-	switch {
-	case w.Axis < 0:
-		return bound.Value, w.Size > bound.Value
-	case bound.Gradient == nil:
-		return 0, false
+// breach says how a witness passes the bound that the model states for it, or is empty.
+func (m *Model) breach(w verify.Witness) string {
+	if m.data.Status != model.Proved && m.data.Status != model.Claimed {
+		return ""
 	}
-	return bound.Gradient[w.Axis], w.Size > bound.Gradient[w.Axis]
+	bound := m.data.Bounds[w.Output]
+	stated := bound.Value
+	if w.Axis >= 0 {
+		if bound.Gradient == nil || m.data.KinkMargin > 0 { // slopes are excused near kinks
+			return ""
+		}
+		stated = bound.Gradient[w.Axis]
+	}
+	if w.Size <= stated {
+		return ""
+	}
+	return fmt.Sprintf("the file claims at most %v, but the error at the witness is %v or more", stated, w.Size)
+}
+
+// caveats lists what a proved claim leaves open.
+func (m *Model) caveats(n norm.Norm) (notes []string) {
+	if isSupremum(n) && n.S == 1 && m.data.KinkMargin > 0 {
+		notes = append(notes, "within kink_margin of a kink of the formula, the slope is compared with either branch's")
+	}
+	if m.data.Options.ExactAt != nil {
+		notes = append(notes, "the point of --exact-at is not checked")
+	}
+	return notes
 }

@@ -86,6 +86,19 @@ func TestAChangedClaimIsNeverProved(t *testing.T) {
 	}
 }
 
+func TestAClaimedExportIsRefutedByItsWitness(t *testing.T) {
+	m := builtWave(t, Options{})
+	for shift, want := range map[float64]Verdict{0: Proved, 1: Refuted} {
+		c := certifyChanged(t, m, CertifyOptions{}, func(d *model.Model) {
+			d.Status, d.Certificate = model.Claimed, nil
+			d.Network.Bias[len(d.Network.Bias)-1] += shift
+		})
+		if c.Status != want {
+			t.Errorf("shifted by %v: %+v", shift, c)
+		}
+	}
+}
+
 func TestDamagedCertificatesProveNothingFalse(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	tokens := regexp.MustCompile(`-?\d[\d.e+-]*|\[[^\[\]{}]*\]|true|false`)

@@ -28,13 +28,20 @@ type Goal struct {
 	Gap float64 // otherwise, when its width is at most Gap times its lower end
 	// MaxProducts, if positive, gives up after about so much arithmetic.
 	MaxProducts int
+	// Persist goes on narrowing even where rounding puts the goal out of reach.
+	Persist bool
 }
+
+// The effort that is spent while rounding puts the goal out of reach. A larger error may yet turn up.
+const blurredBoxes, blurredProducts = 1 << 17, 1 << 32
 
 // Bracket holds the largest error between Witness.Size and Upper.
 type Bracket struct {
 	Witness Witness
 	Upper   float64
 	Boxes   int // how many were bounded
+	// Blurred says that, unless there is a larger error than the witness's, the goal is finer than rounding.
+	Blurred bool
 }
 
 // Met reports whether a bracket proves what the goal asks.
@@ -60,16 +67,21 @@ func (p Problem) Validate() error {
 	return nil
 }
 
-// Bracket narrows a bracket until it meets the goal, it can get no narrower or the
-// context ends. It shows each bracket on the way to progress, unless that is nil.
+// Bracket narrows a bracket until it meets the goal, it can get no narrower, rounding
+// has long kept the goal out of reach, or the context ends. It shows each bracket
+// on the way to progress, unless that is nil.
 func (p Problem) Bracket(ctx context.Context, goal Goal, progress func(Bracket)) Bracket {
 	s := p.search(ctx, goal)
+	var boxes, products int // spent when the goal was last in reach
 	for {
 		b := s.bracket()
 		if progress != nil {
 			progress(b)
 		}
-		if goal.Refuted(b) {
+		if !b.Blurred || goal.Persist {
+			boxes, products = s.boxes, s.products
+		}
+		if goal.Refuted(b) || s.boxes-boxes > blurredBoxes || s.products-products > blurredProducts {
 			return b
 		}
 		if !s.step(ctx) {
@@ -79,7 +91,7 @@ func (p Problem) Bracket(ctx context.Context, goal Goal, progress func(Bracket))
 }
 
 func (s *search) bracket() Bracket {
-	b := Bracket{Witness: s.best, Upper: max(s.upper(), 0), Boxes: s.boxes}
+	b := Bracket{Witness: s.best, Upper: max(s.upper(), 0), Boxes: s.boxes, Blurred: s.resolution > s.goal(s.best.Size)}
 	if b.Witness.Point == nil {
 		b.Witness = Witness{Point: region{box: s.inner}.middle(), Axis: noAxis}
 	}

@@ -51,6 +51,7 @@ type worker struct {
 	floor   float64 // bounds up to here need no more work
 	boxes   int
 
+	resolution       float64   // as in search
 	errorForm, sided []float64 // by symbol
 }
 

@@ -46,6 +46,8 @@ type search struct {
 	settled         float64 // the largest bound of a node that is no longer open
 	best            Witness
 	boxes, products int
+	// resolution is a witness's size and a few times its rounding: bounds cannot be expected to fall below it.
+	resolution float64
 }
 
 const (
@@ -60,7 +62,7 @@ const (
 // unless that alone might take far more products than the budget.
 func newSearch(ctx context.Context, t *task, quantities []quantity, goal func(float64) float64, budget int) *search {
 	lowest := math.Inf(-1)
-	s := &search{task: t, goal: goal, budget: budget, settled: lowest, best: Witness{Size: lowest}, capacity: queueBytes / (160 + 16*len(t.box))}
+	s := &search{task: t, goal: goal, budget: budget, settled: lowest, resolution: lowest, best: Witness{Size: lowest}, capacity: queueBytes / (160 + 16*len(t.box))}
 	roots := make([]*node, len(quantities))
 	for i, q := range quantities {
 		roots[i] = &node{region: region{box: t.box}, quantity: q, bound: math.Inf(1)}
@@ -85,7 +87,7 @@ func (s *search) upper() float64 {
 	return max(s.settled, s.open[0].bound)
 }
 
-func (s *search) enough() float64 { return max(s.settled, s.goal(s.best.Size)) }
+func (s *search) enough() float64 { return max(s.settled, s.resolution, s.goal(s.best.Size)) }
 
 // step runs one round, and reports whether there was work left for it.
 func (s *search) step(ctx context.Context) bool {
@@ -130,12 +132,14 @@ func (s *search) round(ctx context.Context, nodes []*node, each int, work func(w
 	results := make([]struct {
 		parts           []*node
 		best            Witness
+		resolution      float64
 		boxes, products int
 	}, (len(nodes)+each-1)/each)
 	// No job fails, and each must run to hand its nodes back.
 	_ = parallel.Each(context.WithoutCancel(ctx), len(results), func(job int) error {
 		w, r := <-s.idle, &results[job]
-		w.best, w.goal, w.floor, w.boxes, w.products = s.best, s.goal, s.settled, 0, 0
+		w.best, w.goal, w.floor, w.boxes, w.products = s.best, s.goal, s.enough(), 0, 0
+		w.resolution = s.resolution
 		for _, n := range nodes[job*each : min((job+1)*each, len(nodes))] {
 			if ctx.Err() != nil {
 				r.parts = append(r.parts, n)
@@ -143,12 +147,13 @@ func (s *search) round(ctx context.Context, nodes []*node, each int, work func(w
 				r.parts = work(w, n, r.parts)
 			}
 		}
-		r.best, r.boxes, r.products = w.best, w.boxes, w.products
+		r.best, r.resolution, r.boxes, r.products = w.best, w.resolution, w.boxes, w.products
 		s.idle <- w
 		return nil
 	})
 	for _, r := range results {
 		s.boxes, s.products = s.boxes+r.boxes, s.products+r.products
+		s.resolution = max(s.resolution, r.resolution)
 		if r.best.Size > s.best.Size {
 			s.best = r.best
 		}

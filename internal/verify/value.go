@@ -11,7 +11,7 @@ func (w *worker) judgeValue(n *node) {
 	z, empty := w.outputForm(n.quantity)
 	f := w.targets[n.output]
 	if empty && f == nil {
-		n.bound = 0
+		n.bound, n.split = 0, cannotSplit
 		return
 	}
 	own := z.values()

@@ -219,6 +219,35 @@ func TestHardCases(t *testing.T) {
 	}
 }
 
+func TestASingularPointIsNoFalseWitness(t *testing.T) {
+	for _, text := range []string{"sqrt(x^2 + x^4)", "hypot(x, x^2)", "sin(sqrt(x))^2", "sqrt(x)*sqrt(x + x^2)"} {
+		p := Problem{Network: ridges([4]float64{1, 0, 0, 1}), Slopes: true}
+		p.Formula, p.Box = parse(t, text, "x=0:0.125", "y=0:1") // where the slope is within 0.2 of 1
+		p.Network.Bias[0], p.Network.Bias[1] = 1, -1            // no kink at 0
+		if b := p.Bracket(t.Context(), Goal{Eps: 0.5, MaxProducts: 1 << 20}, nil); b.Witness.Size > 0.2 {
+			t.Errorf("%s: %+v", text, b)
+		}
+	}
+}
+
+func TestAGoalFinerThanRoundingEnds(t *testing.T) {
+	p := Problem{Network: ridges([4]float64{1, 0.3, -0.5, 1}), Other: ridges([4]float64{2, 0.6, -1, 0.5}), Box: sides(squares[0])}
+	for _, goal := range []Goal{{Gap: 0.01}, {Eps: 1e-300}} {
+		if b := p.Bracket(t.Context(), goal, nil); !b.Blurred || b.Witness.Size != 0 || b.Upper > 1e-3 {
+			t.Errorf("%+v: %+v", goal, b)
+		}
+	}
+}
+
+func TestAZeroOutputTakesOneBox(t *testing.T) {
+	g := newGraph(2)
+	g.finish([][]term{nil})
+	s := newSearch(t.Context(), newTask(g, []*target{nil}, sides(squares[0])), []quantity{{0, noAxis, 1}}, func(v float64) float64 { return v }, 1<<20)
+	if s.step(t.Context()) || s.upper() != 0 {
+		t.Errorf("%d boxes give %v", s.boxes, s.upper())
+	}
+}
+
 func curved(t *testing.T) Problem {
 	p := Problem{Network: awkward(rand.New(rand.NewPCG(5, 5)), 3, 16), Slopes: true}
 	p.Formula, p.Box = parse(t, "sin(9*x*y)*z", "x=0:1", "y=-1:1", "z=-1:1")

@@ -23,6 +23,18 @@ func (w *worker) setPoint(x []float64) {
 	}
 }
 
+// setCell is setPoint with one more float along each axis. At a bare point, the
+// chain rule would give √(x²) the slope ∞·0 = 0 at 0, which it has nowhere near.
+func (w *worker) setCell(x []float64) {
+	for i, v := range x {
+		if side := w.box[i]; v < side.Hi {
+			w.point[i] = interval.Interval{Lo: v, Hi: math.Nextafter(v, side.Hi)}
+		} else {
+			w.point[i] = interval.Interval{Lo: math.Nextafter(v, side.Lo), Hi: v}
+		}
+	}
+}
+
 // try returns a lower bound on a quantity at x, which it first moves into the
 // box. It keeps x if that is the best witness so far.
 func (w *worker) try(q quantity, x []float64) float64 {
@@ -35,16 +47,22 @@ func (w *worker) try(q quantity, x []float64) float64 {
 	if !w.at(x, int(q.axis)) {
 		return math.Inf(-1)
 	}
-	w.setPoint(x)
 	if q.axis != noAxis && w.onKink() {
 		return math.Inf(-1)
 	}
 	z, _ := w.outputForm(q)
-	var size float64
+	var size, noise float64
 	if f := w.targets[q.output]; q.axis == noAxis {
-		size = q.least(z.values().Sub(f.values(w.point)))
+		w.setPoint(x)
+		difference := z.values().Sub(f.values(w.point))
+		size, noise = q.least(difference), difference.Width()
 	} else {
-		size = q.least(w.slopes(z).Sub(f.slopes(w.point, int(q.axis))))
+		w.setCell(x)
+		wanted := f.slopes(w.point, int(q.axis))
+		size, noise = q.least(w.slopes(z).Sub(wanted)), 2*w.slopeNoise(z)+0x1p-50*wanted.Mig()
+	}
+	if noise < huge {
+		w.resolution = max(w.resolution, size+2*noise)
 	}
 	if size > w.best.Size {
 		w.best = Witness{slices.Clone(x), size, int(q.output), int(q.axis)}
