@@ -25,6 +25,9 @@ type TableSource struct {
 	Matrix string
 	// Ranges gives, by input, the first and last value on an axis of a bare matrix. The default is 1, 2, 3, …
 	Ranges map[string][2]float64
+	// UsualInputs and UsualOutputs, such as a network's names, stand in for Inputs and Outputs
+	// where those are not given and the header has every one.
+	UsualInputs, UsualOutputs []string
 }
 
 // Table holds the values of a function at points.

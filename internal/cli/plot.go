@@ -70,6 +70,7 @@ func (c *plotCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if len(c.data.Paths) > 0 {
+		c.data.UsualInputs, c.data.UsualOutputs = model.Inputs(), model.Outputs()
 		if c.options.Data, err = sobolev.ReadTable(ctx, c.data); err != nil {
 			return err
 		}

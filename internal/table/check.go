@@ -10,11 +10,16 @@ import (
 	"unicode"
 )
 
+// formulaName joins the words of a heading by underscores.
+func formulaName(heading string) string {
+	words := strings.FieldsFunc(plainName(heading), func(c rune) bool { return !unicode.IsLetter(c) && c != '_' && (c < '0' || c > '9') })
+	return strings.Join(words, "_")
+}
+
 // identifier turns a heading into a name that a formula can use. Without a
 // heading, the name is the letter, numbered if it is one of several.
 func identifier(heading, letter string, place, of int) string {
-	words := strings.FieldsFunc(plainName(heading), func(c rune) bool { return !unicode.IsLetter(c) && c != '_' && (c < '0' || c > '9') })
-	switch name := strings.Join(words, "_"); {
+	switch name := formulaName(heading); {
 	case name == "" && of == 1:
 		return letter
 	case name == "":

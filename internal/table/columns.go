@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -102,6 +103,7 @@ var spellings = [...]func(string) string{
 	func(heading string) string { return heading },
 	plainName,
 	func(heading string) string { return strings.ToLower(plainName(heading)) },
+	func(heading string) string { return cmp.Or(strings.ToLower(formulaName(heading)), heading) },
 }
 
 // plainName drops a unit in brackets, and evens out spaces, quotes and accents.

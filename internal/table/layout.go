@@ -109,12 +109,7 @@ func headerLayout(record []byte, want Selection) (*layout, error) {
 func numberedLayout(record []byte, want Selection) *layout {
 	separator := separatorsIn(record, blanks)[0]
 	cells := split(nil, record, separator)
-	for i, cell := range cells[1:] {
-		if string(cell) != strconv.Itoa(i) {
-			return nil
-		}
-	}
-	if len(cells) < 2 || len(cells[0]) > 0 {
+	if len(cells[0]) > 0 || !countsFromZero(cells[1:]) {
 		return nil
 	}
 	l := &layout{separator: separator, width: len(cells), span: len(cells)}

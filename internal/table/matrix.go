@@ -84,7 +84,7 @@ func (f *file) matrices(ctx context.Context, kind string) (m matrices, err error
 	if f.isArray() {
 		rows, err = f.arrayLines(ctx)
 	} else {
-		rows, err = f.numberLines(kind == Bordered)
+		rows, err = f.numberLines(kind)
 	}
 	if err != nil {
 		return m, err
@@ -176,7 +176,7 @@ func (f *file) arrayLines(ctx context.Context) ([]numberLine, error) {
 }
 
 // numberLines reads the lines that are mostly numbers. Titles may come before the first.
-func (f *file) numberLines(corner bool) (lines []numberLine, fault error) {
+func (f *file) numberLines(kind string) (lines []numberLine, fault error) {
 	var marks decimalMarks
 	var separator byte
 	total := 0
@@ -192,8 +192,12 @@ func (f *file) numberLines(corner bool) (lines []numberLine, fault error) {
 			}
 		}
 		cells := split(nil, beforeRemark(l.text), separator)
-		if len(lines) == 0 && corner && !isNumber(cells[0]) {
+		if len(lines) == 0 && kind == Bordered && !isNumber(cells[0]) {
 			first = 1
+		}
+		if kind == Bare && l.number == 1 && separator != blanks && countsFromZero(cells) {
+			fault = fmt.Errorf("%s: %w", f.name, errCountingLine)
+			return false
 		}
 		var values []float64
 		if values, fault = parseLine(cells[:filled(cells)], first, &marks, separator); fault != nil {

@@ -73,6 +73,10 @@ func (p *preamble) read(at title) (found *layout, err error) {
 	if l := p.headerOf(at.text); l != nil {
 		return l, nil
 	}
+	if p.header != nil && p.header.start == at.offset && isUnits(splitHeader(at.text, p.header.separator)) {
+		p.header.start += len(at.text) + 1
+		return nil, nil
+	}
 	l := numberedLayout(at.text, p.want)
 	if l == nil && p.want.numbers() == nil {
 		if l, err = headerLayout(at.text, p.want); err != nil {
@@ -143,6 +147,8 @@ func (p *preamble) finishWithoutHeader(l *layout) error {
 	var err error
 	if l.columns, err = p.want.byPosition(l.width); err != nil && l.separator == ',' && l.width == 2*len(p.want.Names) {
 		err = fmt.Errorf("%w; if these are decimal commas, add a header and put semicolons between columns", err)
+	} else if err != nil && byNumber {
+		err = fmt.Errorf("row 1 has %s, so %w", count(l.width, "cell"), err)
 	}
 	return err
 }

@@ -17,6 +17,7 @@ type Source struct {
 	Sheet                        string
 	Matrix                       string
 	Ranges                       map[string][2]float64
+	UsualInputs, UsualOutputs    []string
 }
 
 // Samples are the values of a function at points. Names are valid in a formula, and numbers are finite.
@@ -60,7 +61,7 @@ type joined struct {
 func loadRows(ctx context.Context, files []*file, source Source) (*Samples, error) {
 	t := &joined{files: files, wanted: map[int]*[]float64{}}
 	var headings []string
-	for _, choice := range slices.Concat(source.Inputs, source.Outputs) {
+	for _, choice := range slices.Concat(source.Inputs, source.Outputs, source.UsualInputs, source.UsualOutputs) {
 		_, heading := splitChoice(choice)
 		if _, numbered := columnNumber(heading); !numbered {
 			headings = append(headings, heading)
@@ -77,7 +78,13 @@ func loadRows(ctx context.Context, files []*file, source Source) (*Samples, erro
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", strings.Join(source.Paths, ", "), err)
 	}
-	return s, t.read(ctx)
+	if err := t.read(ctx); err != nil {
+		return nil, err
+	}
+	if err := checkTotals(slices.Concat(s.X, s.Y)); err != nil {
+		return nil, fmt.Errorf("%s: %w", strings.Join(source.Paths, ", "), err)
+	}
+	return s, nil
 }
 
 // splitChoice reads "COLUMN" or "NAME=COLUMN".
@@ -90,7 +97,7 @@ func splitChoice(choice string) (name, column string) {
 
 // choose names the inputs and the outputs, and notes the columns to read.
 func (t *joined) choose(source Source) (s *Samples, err error) {
-	inputs, outputs := source.Inputs, source.Outputs
+	inputs, outputs := t.orUsual(source.Inputs, source.UsualInputs), t.orUsual(source.Outputs, source.UsualOutputs)
 	if len(inputs) == 0 || len(outputs) == 0 {
 		if inputs, outputs, err = t.complete(inputs, outputs); err != nil {
 			return nil, err
@@ -107,6 +114,14 @@ func (t *joined) choose(source Source) (s *Samples, err error) {
 		return nil, err
 	}
 	return s, t.takeSlopes(s, source.Derivatives)
+}
+
+// orUsual stands in the usual names for choices that are not given, if the header has them all.
+func (t *joined) orUsual(given, usual []string) []string {
+	if len(given) > 0 || slices.ContainsFunc(usual, func(name string) bool { return t.index.find(name) == nil }) {
+		return given
+	}
+	return usual
 }
 
 func (t *joined) takeAll(choices []string, into [][]float64, letter string) (names []string, err error) {

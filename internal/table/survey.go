@@ -71,35 +71,64 @@ func (f *file) findHeader(names []string) error {
 		f.header, f.text = make([]string, width), make([]bool, width)
 		return err
 	}
-	above, row, err := f.top()
+	lines, first, row, err := f.top()
 	if err != nil {
 		return err
 	}
-	f.header = make([]string, row.width)
-	above, first := above[:len(above)-1], above[len(above)-1]
-	best := -1
-	for _, text := range above {
-		header := headings(text, row)
-		_, missing, _ := Selection{Names: names}.byName(header)
-		score := 2 * (len(names) - len(missing))
-		if !isComment(text) {
-			score++
+	if f.header = bestHeader(lines[:first], row, names); f.header == nil {
+		if cells := split(nil, lines[first], row.separator); row.separator != blanks && len(cells) > 1 && countsFromZero(cells) {
+			return errCountingLine
 		}
-		// Any remark of the right number of words would pass for a header.
-		remark := isComment(text) && row.separator == blanks && len(above) > 1 && score == 0
-		if header != nil && score > best && !remark {
-			f.header, best = header, score
-		}
+		f.header = make([]string, row.width)
 	}
-	f.text = make([]bool, len(f.header))
-	for column, cell := range split(nil, beforeRemark(first), row.separator)[:row.width] {
-		f.text[column] = len(cell) > 0 && !isNumber(cell)
+	f.text = labelColumns(lines[first:], row.separator, len(f.header))
+	if first > 0 && numberedLayout(lines[first-1], Selection{Columns: []string{"1"}}) != nil {
+		f.text[0] = true // an index
 	}
 	return nil
 }
 
-// top returns the usual shape of the first rows, and the lines down to the first row of that shape.
-func (f *file) top() (above [][]byte, usual shape, err error) {
+// bestHeader returns nil if no line can be the header of such rows.
+func bestHeader(above [][]byte, row shape, names []string) (best []string) {
+	most := -1
+	for _, text := range above {
+		header := headings(text, row)
+		_, missing, _ := Selection{Names: names}.byName(header)
+		found := len(names) - len(missing)
+		// Any remark of the right number of words would pass for a header.
+		remark := isComment(text) && row.separator == blanks && len(above) > 1
+		numeric := slices.ContainsFunc(header, func(h string) bool { return isNumber([]byte(h)) })
+		if header == nil || found == 0 && (remark || numeric) {
+			continue
+		}
+		score := 4 * found
+		if !isComment(text) {
+			score += 2
+		}
+		if !slices.Contains(header[1:], "") && !isUnits(header) || best == nil && isUnits(header) { // gaps mark a line that groups columns
+			score++
+		}
+		if score > most {
+			best, most = header, score
+		}
+	}
+	return best
+}
+
+// labelColumns finds the columns that have text in the first row, and a number in none.
+func labelColumns(rows [][]byte, separator byte, width int) []bool {
+	labels := make([]bool, width)
+	for i, text := range rows {
+		cells := split(nil, beforeRemark(text), separator)
+		for column := 0; column < min(width, len(cells)) && !isComment(text); column++ {
+			labels[column] = (labels[column] || i == 0 && len(cells[column]) > 0) && !isQuantity(cells[column])
+		}
+	}
+	return labels
+}
+
+// top returns the first lines, their usual shape, and the place of the first of that shape.
+func (f *file) top() (lines [][]byte, first int, usual shape, err error) {
 	var shapes []shape
 	votes, seen := map[shape]int{}, 0
 	err = f.eachLine(func(l line) bool {
@@ -113,16 +142,13 @@ func (f *file) top() (above [][]byte, usual shape, err error) {
 				usual = s
 			}
 		}
-		above, shapes = append(above, slices.Clone(l.text)), append(shapes, s)
+		lines, shapes = append(lines, slices.Clone(l.text)), append(shapes, s)
 		return seen < 3*maxTitles
 	})
 	if err == nil && usual.numbers == 0 {
 		err = errNoRows
 	}
-	if err != nil {
-		return nil, usual, err
-	}
-	return above[:slices.Index(shapes, usual)+1], usual, nil
+	return lines, slices.Index(shapes, usual), usual, err
 }
 
 // headings reads a line as the header of such rows, or returns nil.
@@ -140,7 +166,7 @@ func headings(text []byte, row shape) []string {
 	}
 	// A header is wider than the rows where the last columns are mostly empty.
 	fits := len(header) == row.width || len(header) > row.width && row.separator != blanks
-	if !fits || slices.ContainsFunc(header, func(h string) bool { return isNumber([]byte(h)) }) {
+	if !fits {
 		return nil
 	}
 	return header
