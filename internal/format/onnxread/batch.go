@@ -26,23 +26,39 @@ type traced struct {
 //
 // An exporter may bake in the batch size of its example, down to the constants of
 // Reshape nodes. So the graph runs with its real shapes, on one row of symbols
-// among unknown ones. Most graphs run with any number of rows, and two are cheaper.
+// among unknown ones. Most graphs run with any number of rows, and a few are cheaper.
 func (g *graph) network(ctx context.Context) (traced, error) {
 	rows := g.batchSize()
 	if rows == 1 {
 		return g.trace(ctx, row{count: 1})
 	}
-	if rows > 2 {
-		if t, err := g.traceBatch(ctx, 2); err == nil {
+	if rows > checkedRows {
+		// Two sizes, so that a result that depends on the size shows.
+		if t, err := g.traceAlike(ctx, slices.Concat(rowsOf(2), rowsOf(3))); err == nil {
 			return t, nil
 		}
 	}
-	t, err := g.traceBatch(ctx, rows)
-	if errors.Is(err, errNoBatch) {
+	t, err := g.traceAlike(ctx, rowsOf(rows))
+	switch {
+	case errors.Is(err, errNoBatch):
 		t, err = g.trace(ctx, row{count: 1})
 		t.notes = []string{fmt.Sprintf("the graph does not treat the %d rows of its input as separate points, so all their elements are inputs", rows)}
+	case rows > checkedRows:
+		t.notes = []string{fmt.Sprintf("the graph runs only on %d rows at once; they are taken for separate points, as %d of them pass through the same network", rows, checkedRows)}
 	}
 	return t, err
+}
+
+// checkedRows limits the rows that are traced, since each takes a run of the whole batch.
+const checkedRows = 8
+
+// rowsOf lists the rows of a batch, or checkedRows of them from the first to the last.
+func rowsOf(count int) []row {
+	rows := make([]row, min(count, checkedRows))
+	for i := range rows {
+		rows[i] = row{i * (count - 1) / (len(rows) - 1), count}
+	}
+	return rows
 }
 
 // batchSize returns the size that the first axis of all inputs shares, or else 1.
@@ -57,16 +73,22 @@ func (g *graph) batchSize() int {
 	return max(size, 1)
 }
 
-func (g *graph) traceBatch(ctx context.Context, rows int) (traced, error) {
-	first, err := g.trace(ctx, row{0, rows})
+// traceAlike returns the network that all the rows pass through, or errNoBatch if they differ.
+func (g *graph) traceAlike(ctx context.Context, rows []row) (traced, error) {
+	first, err := g.trace(ctx, rows[0])
 	if err != nil {
 		return traced{}, err
 	}
-	last, err := g.trace(ctx, row{rows - 1, rows})
-	if err == nil && !reflect.DeepEqual(first.net, last.net) {
-		err = errNoBatch
+	for _, w := range rows[1:] {
+		other, err := g.trace(ctx, w)
+		if err != nil {
+			return traced{}, err
+		}
+		if !reflect.DeepEqual(first.net, other.net) {
+			return traced{}, errNoBatch
+		}
 	}
-	return first, err
+	return first, nil
 }
 
 // row is one of the equal parts of every input and output. With a count of 1 it is all of them.

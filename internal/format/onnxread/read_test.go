@@ -32,6 +32,7 @@ var graphs = map[string]string{
 	"x:3,2; a,b Split x axis=1; y Sub a b":                                              "5",
 	"x:2; s:2=2,1; a Expand x s; z ConstantOfShape s; y Add a z":                        "2,-3,2,-3",
 	"y Mul x r; r Reciprocal q; q Sqrt c; c Constant value_float=4; x:2":                "1,-1.5",
+	"x:16,2; s Shape x end=1; n Cast s to=1; y Mul x n":                                 "32,-48",
 	"x:2,1; c:2,1=1,5; y Add x c":                                                       "3,2",
 }
 
@@ -52,6 +53,19 @@ func TestLayersStayDenseAndExact(t *testing.T) {
 		m, err := decode(t, encode(t, parse("x:100000,2;"+first+";"+layers)), "")
 		if err != nil || !slices.Equal(m.Network.LayerSize, []int{2, 4, 2, 2}) || !m.Network.IsStandard() || len(m.Notes) != notes {
 			t.Errorf("%s: %+v, %v", first, m, err)
+		}
+	}
+}
+
+func TestRowsThatDifferAreNoBatch(t *testing.T) {
+	for text, inputs := range map[string]int{
+		"x:3,1; c:3,1=1,5,1; y Mul x c":    3,
+		"x:4,1; i:4=0,2,1,3; y Gather x i": 4,
+		"x:20,2; i:2=0,1; y Gather x i":    40,
+		"x:20,2; s:2=20,2; y Reshape x s":  2,
+	} {
+		if m, err := decode(t, encode(t, parse(text)), ""); err != nil || m.Network.Inputs() != inputs || len(m.Notes) != 1 {
+			t.Errorf("%s: %+v, %v", text, m, err)
 		}
 	}
 }
