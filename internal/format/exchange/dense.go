@@ -58,7 +58,7 @@ func InPrecision(m *model.Model, precision model.Precision) (*model.Model, error
 	case precision != model.Float32 && precision != model.Float64:
 		return nil, fmt.Errorf("the precision %q is unknown; choose float64 or float32", precision)
 	case m.Status == model.Proved || m.Status == model.Claimed:
-		return nil, fmt.Errorf("the network's bounds are for %s and would not hold in %s; build it again with --precision %[2]s", m.Precision, precision)
+		return nil, fmt.Errorf("the network's bounds cover %s and not %s; build it again with --precision %[2]s", m.Precision, precision)
 	}
 	changed, net := m.WithoutClaim("the precision changed"), *m.Network
 	changed.Precision, changed.Network = precision, &net

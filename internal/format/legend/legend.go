@@ -41,7 +41,11 @@ func Lines(m *model.Model, inputs, outputs []string) []string {
 		lines = append(lines, fmt.Sprintf("No output is %s its target (%s).", side, m.Status))
 	}
 	if _, _, gradient := m.Worst(); gradient != nil && m.KinkMargin > 0 {
-		lines = append(lines, fmt.Sprintf("Derivative bounds exclude a margin of %v around kinks.", m.Options.RoundUp(m.KinkMargin)))
+		kinks := "kinks"
+		if m.Method == "linear" {
+			kinks = "grid lines, the box's faces and the cells' diagonals"
+		}
+		lines = append(lines, fmt.Sprintf("Derivative bounds exclude a margin of %v around %s.", m.Options.RoundUp(m.KinkMargin), kinks))
 	}
 	for _, note := range m.Notes {
 		lines = append(lines, quoted("Note:", note)...)

@@ -29,6 +29,14 @@ func TestLines(t *testing.T) {
 	}
 }
 
+func TestAGridSaysWhereItsKinksAre(t *testing.T) {
+	m := modeltest.Hinge()
+	m.Method = "linear"
+	if text := strings.Join(legend.Lines(m, m.Inputs, m.Outputs), "\n"); !strings.Contains(text, "the box's faces") {
+		t.Errorf("got\n%s", text)
+	}
+}
+
 func TestUserTextIsQuotedWhole(t *testing.T) {
 	m := modeltest.Hinge()
 	text := strings.Repeat("a\\\n*/ ??/\r\u202e\x00θ", 50) + strings.Repeat("\U000e0001", 200) + `\`

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sobolev/sobolev/internal/model"
 	"github.com/sobolev/sobolev/internal/model/modeltest"
 	"github.com/sobolev/sobolev/relu"
 )
@@ -88,6 +89,29 @@ func TestAnEditedBoxDropsTheClaim(t *testing.T) {
 	m, err := Read(strings.NewReader(strings.Replace(file.String(), "\n0,-1,\n", "\n0,-2,\n", 1)))
 	if err != nil || m.Bounds != nil || m.Box[1][0] != -2 {
 		t.Errorf("%+v, %v", m, err)
+	}
+}
+
+func TestAnEditedScalingDropsTheClaim(t *testing.T) {
+	var file strings.Builder
+	if _, err := Write(&file, modeltest.Hinge()); err != nil {
+		t.Fatal(err)
+	}
+	m, err := Read(strings.NewReader(strings.Replace(file.String(), "\n1,1,1,\n", "\n1,1,2,\n", 1)))
+	if err != nil || m.Bounds != nil || !slices.Contains(m.Notes, scaledNote) {
+		t.Errorf("%+v, %v", m, err)
+	}
+}
+
+func TestFloat64BoundsComeWithAWarning(t *testing.T) {
+	single, unbounded := modeltest.Hinge(), modeltest.Hinge()
+	single.Precision, unbounded.Bounds = model.Float32, nil
+	for m, want := range map[*model.Model]bool{modeltest.Hinge(): true, single: false, unbounded: false} {
+		var file strings.Builder
+		warning, err := Write(&file, m)
+		if err != nil || (warning == doublesWarning) != want || strings.Contains(file.String(), doublesWarning) != want {
+			t.Errorf("%s, bounds %v: %q, %v", m.Precision, m.Bounds, warning, err)
+		}
 	}
 }
 

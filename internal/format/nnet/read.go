@@ -51,6 +51,7 @@ func Read(r io.Reader) (*model.Model, error) {
 	}
 	m := exchange.Model(net, rounded, l.description.String())
 	if slices.ContainsFunc(h.means, differs(0)) || slices.ContainsFunc(h.ranges, differs(1)) {
+		m = m.WithoutClaim("the header's scaling is not the one that was written")
 		m.Note(scaledNote)
 	}
 	if box := h.box(); m.Box != nil && !slices.Equal(box, m.Box) && box != nil {

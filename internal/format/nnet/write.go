@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/sobolev/sobolev/internal/format/exchange"
 	"github.com/sobolev/sobolev/internal/model"
@@ -45,11 +46,20 @@ func Write(w io.Writer, m *model.Model) (warning string, err error) {
 			return "", err
 		}
 	}
-	if out.longest >= shortBuffer {
-		warning = fmt.Sprintf("its longest line has %d bytes, and some readers stop at %d", out.longest, shortBuffer)
+	var warnings []string
+	if needsDoubles(m) {
+		warnings = append(warnings, doublesWarning)
 	}
-	return warning, nil
+	if out.longest >= shortBuffer {
+		warnings = append(warnings, fmt.Sprintf("its longest line has %d bytes, and some readers stop at %d", out.longest, shortBuffer))
+	}
+	return strings.Join(warnings, "; "), nil
 }
+
+// The format names no number type, so each reader picks its own.
+const doublesWarning = "its bounds do not hold in a reader that uses float32 (for those, build with --precision float32)"
+
+func needsDoubles(m *model.Model) bool { return m.Precision == model.Float64 && len(m.Bounds) > 0 }
 
 // writer leaves errors to Flush, for which bufio keeps the first.
 type writer struct {
@@ -60,7 +70,11 @@ type writer struct {
 }
 
 func (w *writer) header(m *model.Model, widths []int) {
-	_, _ = w.WriteString("// A ReLU network written by sobolev. The next comments, joined, describe it in JSON.\n")
+	_, _ = w.WriteString("// A ReLU network written by sobolev.\n")
+	if needsDoubles(m) {
+		_, _ = w.WriteString("// It is for float64: " + doublesWarning + ".\n")
+	}
+	_, _ = w.WriteString("// The next comments, joined, describe it in JSON.\n")
 	for piece := range slices.Chunk([]rune(exchange.Describe(m)), commentRunes) {
 		_, _ = w.WriteString(descriptionPrefix + string(piece) + "\n")
 	}
