@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/sobolev/sobolev/internal/format"
@@ -44,12 +45,22 @@ func (m *Model) WithBox(ctx context.Context, variables ...string) (*Model, error
 	for i, side := range p.box {
 		box[i] = [2]float64{side.Lo, side.Hi}
 	}
-	if slices.Equal(box, m.data.Box) && slices.Equal(p.inputs, m.data.Inputs) {
+	if slices.EqualFunc(box, m.data.Box, m.roundsTo) && slices.Equal(p.inputs, m.data.Inputs) {
 		return m, nil
 	}
 	data := m.data.WithoutClaim("the box changed")
 	data.Inputs, data.Box = p.inputs, box
 	return newModel(data), nil
+}
+
+// roundsTo reports whether a range, rounded outward to the model's precision as a build does it, is own.
+func (m *Model) roundsTo(typed, own [2]float64) bool {
+	if typed == own || m.data.Precision != model.Float32 {
+		return typed == own
+	}
+	lo, hi := float32(own[0]), float32(own[1])
+	return own[0] <= typed[0] && typed[0] < float64(math.Nextafter32(lo, hi)) &&
+		own[1] >= typed[1] && typed[1] > float64(math.Nextafter32(hi, lo))
 }
 
 // WithPrecision returns the network with its weights and arithmetic in "float32" or "float64".

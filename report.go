@@ -63,7 +63,7 @@ func (m *Model) Report() Report {
 	r := Report{
 		Status: string(d.Status), Method: d.Method, Precision: string(d.Precision),
 		Norm: d.Options.Norm, KinkMargin: d.Options.RoundUp(d.KinkMargin),
-		Weights: network.Weights(), Hidden: network.Hidden(), Relus: d.Relus(), Layers: network.Layers(),
+		Weights: network.Weights(), Hidden: network.Hidden(), Relus: m.relus(), Layers: network.Layers(),
 		Eps: slices.Clone(d.Options.Eps), GradEps: slices.Clone(d.Options.GradEps), Relative: d.Options.Relative,
 		Minimize: d.Options.Minimize, MaxLayers: d.Options.MaxLayers, Side: d.Options.Side, ExactAt: slices.Clone(d.Options.ExactAt),
 		Clamp: d.Options.Clamp, ClampMargin: d.Options.RoundUp(d.ClampMargin), Notes: slices.Clone(d.Notes),

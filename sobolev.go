@@ -20,12 +20,14 @@ import (
 type Model struct {
 	data      *model.Model
 	evaluator func() evaluator // made on first use
+	relus     func() int       // likewise, as an imported network's ranges must be proved first
 	outside   Outside
 	allowed   []relu.Range // for each input, under outside
 }
 
 func newModel(data *model.Model) *Model {
 	m := Model{data: data, evaluator: sync.OnceValue(func() evaluator { return newEvaluator(data) })}
+	m.relus = sync.OnceValue(func() int { return format.WithRanges(data).Relus() })
 	return m.WithOutside(Refuse)
 }
 

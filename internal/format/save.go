@@ -65,8 +65,9 @@ func (s *saver) add(ctx context.Context, path string) error {
 		return err
 	}
 	m := s.model
-	if m.Ranges == nil && m.Box != nil && f.ranges(m) {
-		m = s.withRanges()
+	if f.ranges(m) {
+		s.ranged = WithRanges(s.ranged)
+		m = s.ranged
 	}
 	if err := s.stage(ctx, path, m, f.write); err != nil || f.extension != onnxExtension {
 		return err
@@ -81,16 +82,17 @@ func (s *saver) add(ctx context.Context, path string) error {
 	return nil
 }
 
-func (s *saver) withRanges() *model.Model {
-	if s.ranged.Ranges == nil {
-		m, box := *s.model, make([]relu.Range, len(s.model.Box))
-		for i, side := range m.Box {
-			box[i] = relu.Range{Lo: side[0], Hi: side[1]}
-		}
-		m.Ranges = verify.Ranges(m.Network, box)
-		s.ranged = &m
+// WithRanges returns m with a proved range for each neuron, unless it has no box.
+func WithRanges(m *model.Model) *model.Model {
+	if m.Ranges != nil || m.Box == nil {
+		return m
 	}
-	return s.ranged
+	ranged, box := *m, make([]relu.Range, len(m.Box))
+	for i, side := range m.Box {
+		box[i] = relu.Range{Lo: side[0], Hi: side[1]}
+	}
+	ranged.Ranges = verify.Ranges(m.Network, box)
+	return &ranged
 }
 
 func (s *saver) stage(ctx context.Context, path string, m *model.Model, write func(target) (string, error)) error {
