@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/sobolev/sobolev/internal/formula"
@@ -20,7 +19,7 @@ type Options struct {
 	Method Method
 	Order  int   // of the Taylor method
 	Cells  []int // one number, or one for each input
-	// Eps, GradEps, Relative and Norm are as in compile.Options.
+	// Eps, GradEps, Relative and Norm are as in norm.Tolerance.
 	Eps, GradEps []float64
 	Relative     bool
 	Norm         norm.Norm
@@ -33,6 +32,10 @@ type Result struct {
 	Network     *relu.Network
 	Certificate *model.Certificate
 	*Claim
+}
+
+func (o Options) tolerance() *norm.Tolerance {
+	return &norm.Tolerance{Norm: o.Norm, Eps: o.Eps, GradEps: o.GradEps, Relative: o.Relative}
 }
 
 func (o Options) validate(inputs, outputs int) error {
@@ -48,15 +51,14 @@ func (o Options) validate(inputs, outputs int) error {
 	case o.Method == Linear && o.Order != 0 && o.Order != 2:
 		return fmt.Errorf("--method linear has order 2: for --order %d, use --method taylor", o.Order)
 	}
-	for _, tolerances := range [][]float64{o.Eps, o.GradEps} {
-		if len(tolerances) > 1 && len(tolerances) != outputs || slices.ContainsFunc(tolerances, func(v float64) bool { return !(v > 0 && v <= math.MaxFloat64) }) {
-			return fmt.Errorf("--eps and --grad-eps take one finite number above zero, or one for each of the %d outputs, not %v", outputs, tolerances)
-		}
+	err := o.Norm.ValidateForNetwork()
+	if len(o.Eps) > 0 {
+		err = o.tolerance().Validate(outputs)
 	}
 	if o.Method == Taylor {
-		return cmp.Or(checkOrder(inputs, o.Order), checkNorm(o.Norm))
+		return cmp.Or(checkOrder(inputs, o.Order), err)
 	}
-	return checkNorm(o.Norm)
+	return err
 }
 
 // layout has the grid that was asked for, or else one cell, and products of so many bits.
@@ -101,7 +103,7 @@ func Build(ctx context.Context, problem *formula.Problem, o Options) (*Result, e
 	p := &planner{targets: targets}
 	for _, t := range targets {
 		if len(o.Eps) > 0 {
-			p.goals = append(p.goals, askedGoal(t, o))
+			p.goals = append(p.goals, askedGoal(t, o.tolerance()))
 		} else {
 			p.goals = append(p.goals, nearGoal(t, expected(t, l), o.Norm))
 		}

@@ -41,7 +41,7 @@ func Check(ctx context.Context, m *model.Model) (*Claim, error) {
 		return nil, errors.New("the box, the inputs or the outputs of the network are not those of its formula")
 	}
 	n, err := norm.Parse(cmp.Or(m.Options.Norm, norm.Default().String()))
-	if err = cmp.Or(err, checkNorm(n)); err != nil {
+	if err = cmp.Or(err, n.ValidateForNetwork()); err != nil {
 		return nil, err
 	}
 	asked := Options{Eps: m.Options.Eps, GradEps: m.Options.GradEps, Relative: m.Options.Relative, Norm: n}
@@ -57,7 +57,7 @@ func Check(ctx context.Context, m *model.Model) (*Claim, error) {
 		return nil, err
 	}
 	for o, t := range targets {
-		if len(asked.Eps) > 0 && !askedGoal(t, asked).metBy(claim.Bounds[o]) {
+		if len(asked.Eps) > 0 && !askedGoal(t, asked.tolerance()).metBy(claim.Bounds[o]) {
 			return nil, fmt.Errorf("the bounds of %s do not meet the tolerance that the file states", m.Outputs[o])
 		}
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/sobolev/sobolev/internal/grid/jet"
 	"github.com/sobolev/sobolev/internal/grid/multi"
-	"github.com/sobolev/sobolev/internal/norm"
 	"github.com/sobolev/sobolev/relu"
 )
 
@@ -15,13 +14,6 @@ const useDefault = "use the default method (leave out --method), whose size does
 
 var errRounding = errors.New("rounding in float64, summed over the grid, would pass the tolerance: raise --eps, " +
 	"use --method taylor with a higher --order, or " + useDefault)
-
-func checkNorm(n norm.Norm) error {
-	if n.S > 1 {
-		return fmt.Errorf("a ReLU network has no second derivative, so its error in %v is infinite: use a norm with s ≤ 1", n)
-	}
-	return n.Validate()
-}
 
 func checkOrder(inputs, order int) error {
 	switch {
