@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/sobolev/sobolev/internal/compile"
+	"github.com/sobolev/sobolev/internal/formula"
 	"github.com/sobolev/sobolev/internal/grid"
 	"github.com/sobolev/sobolev/internal/interval"
 	"github.com/sobolev/sobolev/internal/model"
@@ -98,6 +99,10 @@ func (m *Model) reprove(ctx context.Context, p pairing, own norm.Norm, c *Certif
 
 func (m *Model) reproveCircuit(ctx context.Context, p pairing, own norm.Norm) (proof, error) {
 	stated := m.data
+	sameName := func(output formula.Output, name string) bool { return output.Name == name }
+	if !slices.Equal(p.inputs, stated.Inputs) || !slices.EqualFunc(p.target.Outputs, stated.Outputs, sameName) {
+		return proof{}, errors.New("its inputs or outputs are not named as the formula's")
+	}
 	claim, err := compile.Check(ctx, p.target, stated.Network, stated.Certificate.Data, own)
 	switch {
 	case err != nil:
@@ -109,7 +114,8 @@ func (m *Model) reproveCircuit(ctx context.Context, p pairing, own norm.Norm) (p
 	}
 	found := proof{ranges: claim.Ranges}
 	for o, b := range claim.Outputs {
-		if side := stated.Options.Side; side == "over" && !(b.Error.Lo >= 0) || side == "under" && !(b.Error.Hi <= 0) {
+		side := stated.Options.Side
+		if kept := side == "" || side == "over" && b.Error.Lo >= 0 || side == "under" && b.Error.Hi <= 0; !kept {
 			return proof{}, fmt.Errorf("%s is not proved to stay %s its target", stated.Outputs[o], side)
 		}
 		found.bounds = append(found.bounds, model.Bound{Norm: b.Norm, Value: b.Value, Gradient: b.Gradient})
