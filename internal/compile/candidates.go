@@ -25,7 +25,7 @@ type candidate struct {
 func candidates(problem *formula.Problem) ([]candidate, error) {
 	var all []candidate
 	cutSets := slices.CompactFunc([][]formula.ID{waves(problem.Graph, manyPeriods), waves(problem.Graph, fewPeriods)}, slices.Equal)
-	rewrites := []program.Choices{{}, {Logarithms: program.OfExponentials}, {Logarithms: program.OfAllFactors}, {ThroughKinks: true}}
+	rewrites := []program.Choices{{}, {Logarithms: program.OfExponentials}, {Logarithms: program.OfAllFactors}, {ThroughKinks: true}, {JoinPowers: true}}
 	for _, choices := range rewrites {
 		for _, choices.Cuts = range cutSets {
 			c, err := factoredOrNot(problem, choices)
@@ -91,8 +91,11 @@ func roughSquaresOf(kind program.Kind) int {
 	}
 }
 
+// sameSteps reports whether two programs are alike in their steps and in the size of their curves.
 func sameSteps(a, b *program.Program) bool {
-	return slices.EqualFunc(a.Steps, b.Steps, func(x, y program.Step) bool {
-		return x.Kind == y.Kind && slices.Equal(x.Args, y.Args)
-	})
+	alike := slices.EqualFunc(a.Steps, b.Steps, func(x, y program.Step) bool { return x.Kind == y.Kind && slices.Equal(x.Args, y.Args) })
+	for s := 0; alike && s < len(a.Steps); s++ {
+		alike = a.Steps[s].Kind != program.Curve || a.CurveTape(s).Len() == b.CurveTape(s).Len()
+	}
+	return alike
 }

@@ -22,10 +22,8 @@ const (
 // longProduct is the fewest variables for which OfAllFactors applies.
 const longProduct = 3
 
-// logRewriter maps each node to an equal one.
 type logRewriter struct {
-	*lowering
-	rewritten []formula.ID
+	rewriter
 	// signs is ±1 for a node that is made of exponentials and so keeps that sign, else 0.
 	signs []int
 	logs  map[formula.ID]formula.ID
@@ -33,13 +31,17 @@ type logRewriter struct {
 
 // inLogarithms returns, for each node of the graph, an equal node.
 func (l *lowering) inLogarithms() []formula.ID {
-	r := &logRewriter{lowering: l, logs: map[formula.ID]formula.ID{}}
-	for id := range formula.ID(l.Graph.Len()) {
-		node := *l.Graph.Node(id)
-		r.signs = append(r.signs, r.exponentialSign(&node))
-		r.rewritten = append(r.rewritten, r.rewrite(id, &node))
-	}
-	return r.rewritten
+	r := &logRewriter{rewriter: rewriter{lowering: l}, logs: map[formula.ID]formula.ID{}}
+	return r.rewriteAll(func(id formula.ID, node *formula.Node) formula.ID {
+		r.signs = append(r.signs, r.exponentialSign(node))
+		switch {
+		case isCall(node, "log") && r.signs[node.Args[0]] > 0:
+			return r.log(node.Args[0])
+		case node.Op == formula.Product:
+			return r.product(node.Factors)
+		}
+		return r.rebuilt(id, node)
+	})
 }
 
 func signOf(c formula.Constant) int { return signOfRange(c.Enclosure().Lo, c.Enclosure().Hi) }
@@ -54,17 +56,11 @@ func signOfRange(lo, hi float64) int {
 	return 0
 }
 
-func isCall(node *formula.Node, name string) bool {
-	return node.Op == formula.Call && node.Function.Name == name
-}
-
-func isRoot(node *formula.Node) bool { return node.Op == formula.Power || isCall(node, "sqrt") }
-
 func (r *logRewriter) exponentialSign(node *formula.Node) int {
-	switch {
+	switch _, isRoot := rootExponent(node); {
 	case isCall(node, "exp"):
 		return 1
-	case isRoot(node):
+	case isRoot:
 		return max(r.signs[node.Args[0]], 0)
 	case node.Op == formula.Product:
 		return productSign(node.Factors, func(id formula.ID) int { return r.signs[id] })
@@ -95,33 +91,6 @@ func (r *logRewriter) sign(id formula.ID) int {
 		return r.signs[id]
 	}
 	return signOfRange(r.Graph.Node(id).Range.Lo, r.Graph.Node(id).Range.Hi)
-}
-
-func (r *logRewriter) rewrite(id formula.ID, node *formula.Node) formula.ID {
-	g := r.Graph
-	if isCall(node, "log") && r.signs[node.Args[0]] > 0 {
-		return r.log(node.Args[0])
-	}
-	if node.Op == formula.Product {
-		return r.product(node.Factors)
-	}
-	if !slices.ContainsFunc(g.Operands(id), func(o formula.ID) bool { return r.rewritten[o] != o }) {
-		return id
-	}
-	switch node.Op {
-	case formula.Sum:
-		terms := slices.Clone(node.Terms)
-		for k := range terms {
-			terms[k].Node = r.rewritten[terms[k].Node]
-		}
-		return g.Sum(terms, node.Offset)
-	case formula.Call:
-		return g.Call(node.Function.Name, r.rewritten[node.Args[0]])
-	case formula.Power:
-		return g.Power(r.rewritten[node.Args[0]], node.Exponent)
-	default:
-		return g.Max(r.rewritten[node.Args[0]], r.rewritten[node.Args[1]])
-	}
 }
 
 func (r *logRewriter) product(factors []formula.Factor) formula.ID {
@@ -166,14 +135,11 @@ func (r *logRewriter) log(id formula.ID) formula.ID {
 	if known {
 		return log
 	}
-	switch node := *r.Graph.Node(id); {
+	node := *r.Graph.Node(id)
+	switch exponent, isRoot := rootExponent(&node); {
 	case isCall(&node, "exp"):
 		log = r.rewritten[node.Args[0]]
-	case isRoot(&node) && r.sign(node.Args[0]) > 0:
-		exponent := formula.Exactly(0.5)
-		if node.Op == formula.Power {
-			exponent = node.Exponent
-		}
+	case isRoot && r.sign(node.Args[0]) > 0:
 		log = r.Graph.Sum([]formula.Term{{Coef: exponent, Node: r.log(node.Args[0])}}, formula.Integer(0))
 	case node.Op == formula.Product && productSign(node.Factors, r.sign) != 0:
 		log = r.logOfProduct(node.Factors)

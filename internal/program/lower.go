@@ -18,7 +18,9 @@ type Choices struct {
 	// Cuts are nodes that get a step of their own, even inside a function of one variable.
 	Cuts []formula.ID `json:"cuts,omitempty"`
 	// Factor takes common factors out of sums of products.
-	Factor     bool       `json:"factor,omitempty"`
+	Factor bool `json:"factor,omitempty"`
+	// JoinPowers makes one power of those of a base that is never negative.
+	JoinPowers bool       `json:"join_powers,omitempty"`
 	Logarithms Logarithms `json:"logarithms,omitempty"`
 	// ThroughKinks lets a curve hold kinks, such as that of max(0, u)², which the curve as a whole may smooth out.
 	ThroughKinks bool `json:"through_kinks,omitempty"`
@@ -44,9 +46,14 @@ func Lower(problem *formula.Problem, choices Choices) (*Program, error) {
 		places:  make([]int32, len(problem.Inputs)),
 	}
 	equal := func(id formula.ID) formula.ID { return id }
-	if choices.Logarithms != NoLogarithms {
-		rewritten := l.inLogarithms()
-		equal, l.sources = func(id formula.ID) formula.ID { return rewritten[id] }, nil
+	for _, pass := range []struct {
+		chosen  bool
+		rewrite func() []formula.ID
+	}{{choices.JoinPowers, l.withPowersJoined}, {choices.Logarithms != NoLogarithms, l.inLogarithms}} {
+		if before := equal; pass.chosen {
+			rewritten := pass.rewrite()
+			equal, l.sources = func(id formula.ID) formula.ID { return rewritten[before(id)] }, nil
+		}
 	}
 	for _, cut := range choices.Cuts {
 		if cut < 0 || int(cut) >= problem.Graph.Len() {

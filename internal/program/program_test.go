@@ -39,7 +39,8 @@ func enclose(p *Program, box []interval.Interval) *Enclosure {
 func TestEveryLoweringEqualsTheFormula(t *testing.T) {
 	problem := parse(t,
 		"x*y*z + x*y*sin(z) - 3*x*exp(y) + x^2 - x^3", "y^0.3*z^-3*(2 + x)^2/(y - z)", "sqrt(exp(x)*exp(-y))*log(2*exp(x) + exp(z) + 3)",
-		"exp(x)/(exp(x) + exp(y) + exp(z)) - 1/(-exp(y) - exp(z))^3", "max(0, x*y - 1)^2 + abs(x - y)*x + min(x, y, -z)", "sin(40*x)*x + cos(x + y)*(2*x + 2*y + 1)", "7", "z")
+		"exp(x)/(exp(x) + exp(y) + exp(z)) - 1/(-exp(y) - exp(z))^3", "max(0, x*y - 1)^2 + abs(x - y)*x + min(x, y, -z)", "sin(40*x)*x + cos(x + y)*(2*x + 2*y + 1)", "7", "z",
+		"y*sqrt(y)*x^3/(y^3)^0.3*sqrt(x^4)*sqrt(-z)^3*z*sqrt(y^-2)*(z^2)^0.7")
 	var roots []formula.ID
 	for _, output := range problem.Outputs {
 		roots = append(roots, output.Node)
@@ -47,7 +48,7 @@ func TestEveryLoweringEqualsTheFormula(t *testing.T) {
 	tape := problem.Graph.Tape(roots, []formula.ID{0, 1, 2})
 	random := rand.New(rand.NewPCG(1, 1))
 	for trial := range 48 {
-		choices := Choices{Factor: trial%2 == 0, ThroughKinks: trial/2%2 == 0, Logarithms: Logarithms(trial % 3)}
+		choices := Choices{Factor: trial%2 == 0, ThroughKinks: trial/2%2 == 0, JoinPowers: trial/4%2 == 0, Logarithms: Logarithms(trial % 3)}
 		for range trial / 12 * 4 {
 			choices.Cuts = append(choices.Cuts, formula.ID(random.IntN(problem.Graph.Len())))
 		}
