@@ -114,6 +114,9 @@ func (m *Model) reproveCircuit(ctx context.Context, p pairing, own norm.Norm) (p
 	}
 	found := proof{ranges: claim.Ranges}
 	for o, b := range claim.Outputs {
+		if !m.meetsTolerance(o, b, own) {
+			return proof{}, fmt.Errorf("the bounds of %s do not meet the tolerance that the file states", stated.Outputs[o])
+		}
 		side := stated.Options.Side
 		if kept := side == "" || side == "over" && b.Error.Lo >= 0 || side == "under" && b.Error.Hi <= 0; !kept {
 			return proof{}, fmt.Errorf("%s is not proved to stay %s its target", stated.Outputs[o], side)
@@ -121,6 +124,23 @@ func (m *Model) reproveCircuit(ctx context.Context, p pairing, own norm.Norm) (p
 		found.bounds = append(found.bounds, model.Bound{Norm: b.Norm, Value: b.Value, Gradient: b.Gradient})
 	}
 	return found, nil
+}
+
+// meetsTolerance holds a bound to the model's stated tolerance, unless that is relative and so rests on samples.
+func (m *Model) meetsTolerance(output int, b compile.OutputBound, own norm.Norm) bool {
+	stated := m.data.Options
+	if stated.Relative || len(stated.Eps) == 0 {
+		return true
+	}
+	tolerance := norm.Tolerance{Norm: own, Eps: stated.Eps, GradEps: stated.GradEps}
+	if tolerance.Validate(len(m.data.Outputs)) != nil || (len(stated.GradEps) > 0 && b.Gradient == nil) {
+		return false
+	}
+	var box []interval.Interval
+	for _, side := range m.data.Box {
+		box = append(box, interval.Interval{Lo: side[0], Hi: side[1]})
+	}
+	return tolerance.For(output, box, norm.Extent{}).Used(b.Value, b.Gradient) <= 1
 }
 
 // implies returns the first of a model's box, bounds and ranges that the proof does not cover.

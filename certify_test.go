@@ -69,6 +69,7 @@ func TestAChangedClaimIsNeverProved(t *testing.T) {
 		"precision":      func(d *model.Model) { d.Precision = model.Float32 },
 		"side":           func(d *model.Model) { d.Options.Side = "over" },
 		"unknown side":   func(d *model.Model) { d.Options.Side = "Under" },
+		"tolerance":      func(d *model.Model) { d.Options.Eps = []float64{1e-9} },
 		"output name":    func(d *model.Model) { d.Outputs = []string{"g"} },
 		"input name":     func(d *model.Model) { d.Inputs = []string{"t"} },
 		"clamp":          func(d *model.Model) { d.Options.Clamp = true },

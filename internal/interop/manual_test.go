@@ -20,7 +20,7 @@ var (
 // text block is the end of what the sh block before it prints. Any other block
 // is saved under the name in its first line, and must be named by a later command.
 func TestManual(t *testing.T) {
-	for _, page := range []string{"milp", "verifier", "pytorch", "firmware"} {
+	for _, page := range []string{"milp", "verifier", "pytorch", "firmware", "gallery"} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			text, err := os.ReadFile(filepath.Join("..", "..", "docs", page+".md"))
