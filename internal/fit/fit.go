@@ -28,6 +28,9 @@ const (
 // the first, a network grows for a gain that few need; above the second, the estimate is mostly noise.
 const finestShare, coarsestShare = 1e-3, 1e-2
 
+// The error may be taken as up to doubt times smaller, where the model then costs at most cheapCost.
+const doubt, cheapCost = 4, modestCost / 3
+
 // Model is a smooth model of a table.
 type Model struct {
 	Text    string // of a problem file
@@ -114,15 +117,15 @@ func (j outputJob) run(ctx context.Context) (*polynomial, Output, error) {
 		size := cmp.Or(math.Abs(j.scale.mean), 1)
 		return &polynomial{scale: j.scale}, Output{Tolerance: finestShare * size, Range: size}, nil
 	}
-	p, m, t, err := s.smooth(ctx)
+	p, heldOut, err := s.learn(ctx)
 	if err != nil {
 		return nil, Output{}, err
 	}
-	heldOut, err := s.heldOutError(ctx, p)
+	m, t, err := s.smooth(ctx, p)
 	if err != nil {
 		return nil, Output{}, err
 	}
-	assumed := max(finestShare, min(heldOut, coarsestShare))
+	assumed := j.assumedError(t, heldOut, s.residual(m))
 	model := t.cut(j.scale, min(assumed, max(heldOut, j.detail/unit, 1e-12))/10, j.budget)
 	var lost, values []float64
 	for _, x := range s.thinned(maxPredictions).points {
@@ -139,19 +142,34 @@ func (j outputJob) run(ctx context.Context) (*polynomial, Output, error) {
 	}, nil
 }
 
-// smooth learns a prior from sorted rows, and returns it with its mean and the mean's expansion.
-func (s *sample) smooth(ctx context.Context) (prior, mean, *train, error) {
-	p, err := tune(ctx, s)
-	if err != nil {
-		return p, nil, nil, err
+// assumedError is the size, as a share of the deviation, from which the tolerances follow. Holding out
+// rows overstates the error of a table without noise, so a model that stays cheap gets the benefit of the doubt.
+func (j outputJob) assumedError(t *train, heldOut, residual float64) float64 {
+	assumed := max(finestShare, min(heldOut, coarsestShare))
+	finer := max(assumed/doubt, residual)
+	if finer < assumed && t.cut(j.scale, finer/10, j.budget).cost <= cheapCost {
+		return finer
 	}
-	p.centers = max(fewestCenters, min(int(math.Sqrt(centerWork/float64(len(s.y)))), maxCenters))
+	return assumed
+}
+
+// residual is the root mean square distance of a mean from the values.
+func (s *sample) residual(m mean) float64 {
+	s, squares := s.thinned(maxPredictions), 0.0
+	for row, x := range s.points {
+		squares += math.Pow(m.at(x)-s.observed(row)[0], 2)
+	}
+	return math.Sqrt(squares / float64(len(s.points)))
+}
+
+// smooth returns a prior's mean, given sorted rows, and the mean's expansion.
+func (s *sample) smooth(ctx context.Context, p prior) (mean, *train, error) {
 	m, err := s.condition(ctx, p)
 	if err != nil {
-		return p, nil, nil, err
+		return nil, nil, err
 	}
 	t, err := m.expand(chainOrder(p.lengths))
-	return p, m, t, err
+	return m, t, err
 }
 
 // chainOrder puts the inputs of shortest length in the middle of a train, which keeps its ranks low.

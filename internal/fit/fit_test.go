@@ -159,9 +159,11 @@ func TestEvidenceGradients(t *testing.T) {
 	grid := &Grid{Axes: [][]float64{{0, 0.3, 1}, {0, 0.2, 0.5, 1}}, Values: column}
 	for i, f := range families {
 		for _, w := range []witness{withSlopes, grid} {
-			parameters, gradient := []float64{-1, -0.5, -3, -2}, make([]float64, 4)
-			candidate{family: f, parameters: parameters}.costOn([]witness{w}, gradient)
-			cost := func(p []float64) float64 { return candidate{family: f, parameters: p}.costOn([]witness{w}, nil) }
+			parameters, gradient := []float64{-1, -0.5, 1.5, 0, -3, -2}, make([]float64, 6)
+			candidate{family: f, warped: true, parameters: parameters}.costOn([]witness{w}, gradient)
+			cost := func(p []float64) float64 {
+				return candidate{family: f, warped: true, parameters: p}.costOn([]witness{w}, nil)
+			}
 			for k, got := range gradient {
 				if want := slopeOf(cost, parameters, k); math.Abs(got-want) > 1e-5 {
 					t.Errorf("family %d on a %T, parameter %d: got %g, want %g", i, w, k, got, want)
@@ -199,5 +201,12 @@ func TestLookup(t *testing.T) {
 	s.Y[0][2] = 0
 	if _, err := Lookup(s); err == nil || !strings.Contains(err.Error(), "no row at x1=0,x2=0.5") {
 		t.Errorf("got %v for a missing point", err)
+	}
+}
+
+func TestAFunctionThatIsSteepAtOneEnd(t *testing.T) {
+	steep := func(x []float64) float64 { return math.Sin(2*x[1]) / (0.1 + x[0]) }
+	if got := distance(t, mustFit(t, tabulate(steep, lattice(9, 9))).Text, steep); got > 0.02 {
+		t.Errorf("the error is %g", got)
 	}
 }

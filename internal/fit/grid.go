@@ -92,6 +92,7 @@ func (g *Grid) part(sizes []int, pick func(i, size, of int) int) *Grid {
 
 // gridMean is a posterior mean that has a coefficient for each product of one function from each axis.
 type gridMean struct {
+	warps        warps
 	bases        []*basis
 	rotations    []*mat.Dense // from a basis to these functions
 	coefficients []float64
@@ -100,11 +101,11 @@ type gridMean struct {
 // condition finds the posterior mean. The functions of each axis are orthogonal
 // on its levels, so that each coefficient is a problem of its own.
 func (g *Grid) condition(p prior) (mean, error) {
-	m := &gridMean{}
+	m := &gridMean{warps: p.warps}
 	var spectra [][]float64
 	var projections []mat.Matrix
 	for axis, levels := range g.Axes {
-		points := slices.Collect(slices.Chunk(levels, 1))
+		points := slices.Collect(slices.Chunk(p.warps[axis].all(levels), 1))
 		b := newBasis(prior{family: p.family, lengths: p.lengths[axis:][:1]}, points, axisCenters, 1e-13)
 		features := b.at(points, valueOnly)
 		var gram mat.SymDense
@@ -127,7 +128,7 @@ func (g *Grid) condition(p prior) (mean, error) {
 
 // functions evaluates those of one axis, a column for each.
 func (m *gridMean) functions(axis int, at []float64) *mat.Dense {
-	return times(m.bases[axis].at(slices.Collect(slices.Chunk(at, 1)), valueOnly), m.rotations[axis])
+	return times(m.bases[axis].at(slices.Collect(slices.Chunk(m.warps[axis].all(at), 1)), valueOnly), m.rotations[axis])
 }
 
 func (m *gridMean) at(x []float64) float64 {

@@ -33,6 +33,7 @@ func (s *sample) condition(ctx context.Context, p prior) (mean, error) {
 	if g := s.grid(); g != nil {
 		return g.condition(p)
 	}
+	s = p.warps.sample(s)
 	enough := max(1e-13, p.noise/1000)
 	if len(s.y) > maxExact {
 		return s.regress(ctx, p, newBasis(p, s.points, p.centers, enough))
@@ -118,7 +119,7 @@ type kernelSum struct {
 }
 
 func (k *kernelSum) at(x []float64) float64 {
-	return floats.Dot(entries(k.prior.cross(k.weights.points, k.weights.kinds, [][]float64{x})), k.weights.y)
+	return floats.Dot(entries(k.prior.cross(k.weights.points, k.weights.kinds, [][]float64{k.prior.warps.at(x)})), k.weights.y)
 }
 
 func (k *kernelSum) expand(order []int) (*train, error) {
@@ -132,7 +133,7 @@ func (k *kernelSum) expand(order []int) (*train, error) {
 // along evaluates each term's factor on one axis at the nodes, a column for each term.
 func (k *kernelSum) along(axis int) *mat.Dense {
 	var values []float64
-	for _, x := range nodes() {
+	for _, x := range k.prior.warps[axis].all(nodes()) {
 		for _, z := range k.weights.points {
 			f := k.prior.factor(axis, z[axis]-x)
 			for _, observed := range k.weights.kinds {

@@ -28,7 +28,8 @@ type polynomial struct {
 	scale
 	order  []int
 	curves [][][]curve // by core, row and column
-	digits int         // that matter in a coefficient
+	cost   int
+	digits int // that matter in a coefficient
 }
 
 // curve is a Chebyshev series on the unit interval. It is empty where it is zero.
@@ -69,6 +70,7 @@ func (t *train) cut(s scale, tolerance float64, limit budget) *polynomial {
 	}
 	for _, e := range all {
 		*e.curve = (*e.curve)[:e.length(math.Exp(low))]
+		p.cost += costOf(len(*e.curve))
 	}
 	return p
 }

@@ -15,6 +15,9 @@ type family func(t float64) jet
 // families runs from the roughest to the smoothest.
 var families = []family{matern32, matern52, twoScale, gaussian}
 
+// firstSmooth is the place of the first family whose functions have every derivative.
+const firstSmooth = 2
+
 func matern32(t float64) jet {
 	const root3 = 1.7320508075688772
 	u := root3 * math.Abs(t)
@@ -51,13 +54,14 @@ func twoScale(t float64) jet {
 type prior struct {
 	family            family
 	lengths           []float64
+	warps             warps // lengths and distances are those after warping
 	noise, slopeNoise float64
 	centers           int // the most that stand in for a large sample
 }
 
 // factor holds the covariance on one axis and its first two derivatives by the first point,
-// and the derivatives of these three by the logarithm of the length.
-type factor struct{ at, byLength [3]float64 }
+// and the derivatives of these three by the logarithm of the length and by the distance.
+type factor struct{ at, byLength, byDistance [3]float64 }
 
 func (p prior) factor(axis int, distance float64) (f factor) {
 	inverse := 1 / p.lengths[axis]
@@ -67,6 +71,7 @@ func (p prior) factor(axis int, distance float64) (f factor) {
 		f.at[order] = scale * k[order]
 		f.byLength[order] = -scale * (float64(order)*k[order] + t*k[order+1])
 		scale *= inverse
+		f.byDistance[order] = scale * k[order+1]
 	}
 	return f
 }

@@ -142,8 +142,11 @@ func (s *scatterer) refine(ctx context.Context, scales []scale) ([]*train, error
 	s.before, s.last = s.last, make([]mean, len(scales))
 	trains := make([]*train, len(scales))
 	for o, observed := range s.samples {
-		var err error
-		if _, s.last[o], trains[o], err = observed.smooth(ctx); err != nil {
+		p, _, err := observed.learn(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if s.last[o], trains[o], err = observed.smooth(ctx, p); err != nil {
 			return nil, err
 		}
 	}
