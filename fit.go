@@ -54,7 +54,9 @@ func Fit(ctx context.Context, t *Table, options Options) (*Model, *FitReport, er
 	if err := options.checkEarly(ctx, t); err != nil {
 		return nil, nil, err
 	}
-	smooth, err := fit.Table(ctx, (*table.Samples)(t), fit.Options{Detail: options.detail(t), Progress: options.Progress})
+	smooth, err := fit.Table(ctx, (*table.Samples)(t), fit.Options{
+		Detail: options.detail(t), Coarse: options.Precision == string(model.Float32), Progress: options.Progress,
+	})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -51,7 +51,9 @@ type Output struct {
 // Options are all optional.
 type Options struct {
 	// Detail holds, for each output, a size below the default down to which the model keeps detail, if the data have it.
-	Detail   []float64
+	Detail []float64
+	// Coarse keeps a cheap model from being made finer than usual, as float32 could not follow it.
+	Coarse   bool
 	Progress func(stage string)
 }
 
@@ -73,7 +75,7 @@ func Table(ctx context.Context, t *table.Samples, options Options) (*Model, erro
 		if t.Slopes != nil {
 			slopes = t.Slopes[o]
 		}
-		job := outputJob{detail: math.Inf(1), budget: newBudget(modestCost, len(t.Y))}
+		job := outputJob{detail: math.Inf(1), coarse: options.Coarse, budget: newBudget(modestCost, len(t.Y))}
 		if options.Detail != nil {
 			job.detail, job.budget.cost = options.Detail[o], highestCost
 		}
@@ -104,6 +106,7 @@ type outputJob struct {
 	sample *sample
 	scale  scale
 	detail float64
+	coarse bool
 	budget budget
 }
 
@@ -147,7 +150,7 @@ func (j outputJob) run(ctx context.Context) (*polynomial, Output, error) {
 func (j outputJob) assumedError(t *train, heldOut, residual float64) float64 {
 	assumed := max(finestShare, min(heldOut, coarsestShare))
 	finer := max(assumed/doubt, residual)
-	if finer < assumed && t.cut(j.scale, finer/10, j.budget).cost <= cheapCost {
+	if !j.coarse && finer < assumed && t.cut(j.scale, finer/10, j.budget).cost <= cheapCost {
 		return finer
 	}
 	return assumed

@@ -67,7 +67,7 @@ func TestBadAndAmbiguousText(t *testing.T) {
 		"# nothing\n\n":            "t: there are no rows",
 		"x,y\n1,2\n\n3,abc\n":      `t, row 2 (line 4), column y: "abc" is not a number`,
 		"x,y\nabc,2\n3,4\n":        "row 1 (line 2), column x",
-		"x,y\nNA,NA\n":               "row 1 (line 2), column x",
+		"x,y\nNA,NA\n":             "row 1 (line 2), column x",
 		"1,abc\n3,4\n":             "t, row 1, column 2",
 		"1,abc\n":                  "t, row 1, column 2",
 		"y,x\n1,2\n99,4\n5,?\n":    "row 2 (line 3), column y: refused",
