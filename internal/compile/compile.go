@@ -37,7 +37,7 @@ func Compile(ctx context.Context, problem *formula.Problem, options Options) (*R
 	switch {
 	case err == nil || ctx.Err() != nil:
 	case errors.As(err, new(belowRounding)):
-		if options.Setting.Single {
+		if options.Setting.Single && operations(problem) <= maxAdvisedOperations {
 			err = withNearestTolerance(ctx, problem, options, err)
 		}
 	case options.Setting.Clamp:
@@ -91,6 +91,16 @@ func designed(ctx context.Context, problem *formula.Problem, c candidate, option
 		return nil, err
 	}
 	return p, nil
+}
+
+// maxAdvisedOperations keeps a refusal quick: finding a tolerance that builds takes six more builds.
+const maxAdvisedOperations = 3000
+
+func operations(problem *formula.Problem) (count int) {
+	for id := range formula.ID(problem.Graph.Len()) {
+		count += len(problem.Graph.Operands(id))
+	}
+	return count
 }
 
 // withNearestTolerance adds to a refusal the least tolerance, of the form 1, 2 or 5 times a power of ten, that does build.

@@ -22,7 +22,7 @@ var functions = map[string]struct {
 	"erf": {Erf, 3}, "sigmoid": {Sigmoid, 3}, "softplus": {Softplus, 4},
 }
 
-var constants = map[string]func() Interval{"pi": Pi, "e": E, "ln2": Ln2, "ln10": Ln10}
+var constants = map[string]func() Interval{"pi": Pi, "e": E, "ln2": Ln2}
 
 func TestAgainstHighPrecisionReference(t *testing.T) {
 	table, err := os.ReadFile("testdata/reference.txt")

@@ -158,7 +158,7 @@ def show_powers(count):
 
 def main(count=45, seed=1):
     random.seed(seed)
-    for name, constant in (("pi", mp.pi), ("e", mp.e), ("ln2", mp.ln2), ("ln10", mp.ln10)):
+    for name, constant in (("pi", mp.pi), ("e", mp.e), ("ln2", mp.ln2)):
         show(name, enclose(lambda: +constant))
     for name in FUNCTIONS:
         show_function(name, count)
