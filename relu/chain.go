@@ -42,7 +42,8 @@ type Dense struct {
 //     γ(k+4)·(max(P, N) + 1.01·N + 0.01·P) of the exact sum of the computed sources,
 //     plus γ(k+4)·(8·T + |bias|) if T > 0. For k = 1 the row is unchanged if T = 0, and
 //     otherwise within 5·γ(2)·(T + |bias|). Here γ(n) = nu/(1−nu), and u is 2⁻⁵³, or
-//     2⁻²⁴ for Chain32.
+//     2⁻²⁴ for Chain32. If a subnormal weight of a shifted input is flushed to zero, the
+//     bias still takes −w·o, so up to 2.01·|w|·V is lost.
 type Chain struct {
 	net    *Network
 	single bool

@@ -168,4 +168,7 @@ func TestCarriesStayClearOfSubnormalNumbers(t *testing.T) {
 	if _, err := n.Chain(enclose(n, []Range{{0, 1e-307}})); err == nil {
 		t.Error("a range too small to shift is carried")
 	}
+	if _, err := n.Chain32(enclose(n, []Range{{-2e38, 2e38}})); err == nil {
+		t.Error("a range that overflows float32 once shifted is carried")
+	}
 }

@@ -27,6 +27,12 @@ func (c *Chain) stored(v float64) (float64, bool) {
 	return v, finite(v)
 }
 
+// holds reports whether a carry this large does not overflow.
+func (c *Chain) holds(v float64) bool {
+	_, ok := c.stored(v)
+	return ok
+}
+
 // chooseShifts keeps every carried input and partial sum strictly positive, and
 // takes the shifts out again in the consumers' biases.
 //
@@ -53,7 +59,7 @@ func (c *Chain) chooseShifts(ranges []Range) error {
 			continue
 		}
 		shift, ok := c.stored(math.FMA(headroom, max(-r.Lo, r.Hi), -r.Lo))
-		if !ok || r.Lo+shift < c.leastShift() || !finite(r.Hi+shift) || shift/max(-r.Lo, r.Hi) > 1.01 {
+		if !ok || r.Lo+shift < c.leastShift() || !c.holds(r.Hi+shift) || shift/max(-r.Lo, r.Hi) > 1.01 {
 			return fmt.Errorf("input %d cannot be carried through dense layers: its range [%v, %v] is too small or too large", input, r.Lo, r.Hi)
 		}
 		c.shift[input] = shift
@@ -90,7 +96,7 @@ func (c *Chain) shiftRow(neuron int32, ranges []Range) bool {
 	}
 	if c.opens[neuron] < c.layer[neuron] {
 		shift, ok := c.stored(math.FMA(headroom, magnitude, below) + c.leastShift())
-		if !ok || !finite(shift+magnitude) {
+		if !ok || !c.holds(shift+magnitude) {
 			return false
 		}
 		c.shift[neuron] = shift

@@ -121,6 +121,15 @@ func TestH1CountsTheSliverBesideAKink(t *testing.T) {
 	}
 }
 
+// With the weight flushed to zero, the dense chain loses both the term and the shift that its bias takes out.
+func TestASubnormalWeightCountsTwice(t *testing.T) {
+	options := within(t, 0.5, "Linf")
+	options.Setting.Single = true
+	if bound := build(t, "x=-1e37:1e37 y=-1:1", "1e-38*x + abs(abs(y) - 0.5)", options).Outputs[0].Value; bound < 0.2 {
+		t.Errorf("the bound is %v, and 0.2 can be lost", bound)
+	}
+}
+
 func TestTwoSpellingsOfOneArgumentShareABank(t *testing.T) {
 	build(t, "x=0:1 y=0:1 z=0:1", "(x*y + x*z)^2 + (x*(y + z) + 1)^2", within(t, 1e-2, "W1,inf"))
 }

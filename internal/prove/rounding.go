@@ -146,6 +146,7 @@ func (r *rounding) row(position int, ideal circuit.Form, top float64) noise {
 		largest, steepness := r.largest(term.Neuron), r.steepness[term.Neuron]
 		if term.Neuron < r.ideal.Inputs && r.ranges[term.Neuron].Lo < r.underflow {
 			sizes.shifted = add(sizes.shifted, mul(math.Abs(weight), largest))
+			n.value = add(n.value, mul(flushed(weight, r.underflow), mul(1.01, largest))) // the bias would still take the shift
 		} else {
 			sizes.add(weight, largest)
 		}
