@@ -51,6 +51,7 @@ var frozen = []struct {
 	{"banks", []string{"sin(30*x)*y", "tanh(3*x - y)", "exp(y) + x^3", "x*cos(y)"}, Options{Eps: []float64{1e-3}}},
 	{"logarithms", []string{"exp(20*x)/(exp(20*x) + exp(20*y) + 1)"}, Options{Eps: []float64{1e-2}, Norm: "H1"}},
 	{"factors", []string{"x*y*sin(x + y) + x*exp(y)", "x^4/(0.01 + x^4 + y^4)"}, Options{Eps: []float64{1e-1}}},
+	{"powers", []string{"x*sqrt(x) + y"}, Options{Eps: []float64{1e-1}}},
 	{"smooth_kink", []string{"max(0, x*y - 0.5)^2"}, Options{Eps: []float64{1e-2}}},
 	{"fractional", []string{"abs(x^2 - y)"}, Options{Eps: []float64{1e-1}, Norm: "W0.5,2"}},
 	{"shaped", []string{"sqrt(x)*y"}, Options{Eps: []float64{1e-2}, Norm: "Linf", Precision: "float32", Clamp: true, Side: "over", MaxLayers: 9}},
