@@ -90,7 +90,7 @@ func buildCompiled(ctx context.Context, problem *formula.Problem, options Option
 		Description: model.Description{Method: "auto", Precision: model.Float64, KinkMargin: result.KinkMargin, ClampMargin: result.ClampMargin},
 		Network:     result.Network,
 		Ranges:      result.Ranges,
-		Certificate: &model.Certificate{Kind: "circuit", Version: 1, Data: result.Certificate},
+		Certificate: &model.Certificate{Kind: compile.Kind, Version: compile.Version, Data: result.Certificate},
 	}
 	if result.Setting.Single {
 		data.Precision = model.Float32

@@ -75,7 +75,7 @@ func (m *Model) reprove(ctx context.Context, p pairing, own norm.Norm, c *Certif
 		if claim, err = grid.Check(ctx, m.data); err == nil {
 			found = proof{claim.Bounds, claim.Ranges}
 		}
-	case cert.Kind == "circuit" && cert.Version == 1:
+	case cert.Kind == compile.Kind && cert.Version == compile.Version:
 		found, err = m.reproveCircuit(ctx, p, own)
 	default:
 		return fmt.Errorf("this version has no prover for a %s certificate of kind %q, version %d", m.data.Precision, cert.Kind, cert.Version)
@@ -150,19 +150,7 @@ func (p proof) implies(m *model.Model) error {
 			return fmt.Errorf("the range of %s is not the formula's", m.Inputs[i])
 		}
 	}
-	for o, stated := range m.Bounds {
-		found := p.bounds[o]
-		slopes := stated.Gradient == nil || slices.EqualFunc(found.Gradient, stated.Gradient, func(a, b float64) bool { return a <= b })
-		if holds := slopes && found.Value <= stated.Value && found.Norm <= stated.Norm; !holds {
-			return fmt.Errorf("the bounds of %s are below what can be proved", m.Outputs[o])
-		}
-	}
-	for neuron, stated := range m.Ranges {
-		if !interval.Interval(stated).Encloses(interval.Interval(p.ranges[neuron])) {
-			return fmt.Errorf("the range of neuron %d is narrower than can be proved", neuron)
-		}
-	}
-	return nil
+	return m.CoveredBy(p.bounds, p.ranges)
 }
 
 // seekWitness looks briefly for a large error, which gives the lower bound and may refute a rejected claim.

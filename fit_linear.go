@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/sobolev/sobolev/internal/fit"
@@ -54,12 +53,9 @@ func interpolant(grids []*fit.Grid) (*relu.Network, error) {
 	var axes []emit.Axis
 	var cells []int
 	for i, levels := range grids[0].Axes {
-		axis := emit.Axis{Side: relu.Range{Lo: levels[0], Hi: levels[len(levels)-1]}}
-		axis.Scale, axis.Shift = emit.LinearSpacing.Map(axis.Side, len(levels)-1)
-		for k, x := range levels {
-			if axis.Knots = append(axis.Knots, math.FMA(axis.Scale, x, axis.Shift)); k > 0 && !(axis.Knots[k] > axis.Knots[k-1]) {
-				return nil, fmt.Errorf("the levels %v and %v of input %d are too close to tell apart; round that column", levels[k-1], x, i+1)
-			}
+		axis, k := emit.AxisThrough(levels)
+		if k > 0 {
+			return nil, fmt.Errorf("the levels %v and %v of input %d are too close to tell apart; round that column", levels[k-1], levels[k], i+1)
 		}
 		axes, cells = append(axes, axis), append(cells, len(levels)-1)
 	}

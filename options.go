@@ -55,7 +55,7 @@ func (o Options) forCompiler(problem *formula.Problem) (settings compile.Options
 		Tolerance: norm.Tolerance{Eps: slices.Clone(o.Eps), GradEps: slices.Clone(o.GradEps), Relative: o.Relative, Norm: norm.Default()},
 		Setting:   circuit.Setting{Clamp: o.Clamp}, MaxLayers: o.MaxLayers, Progress: o.Progress,
 	}
-	if settings.Setting.Single, err = choose("precision", o.Precision, map[string]bool{"float64": false, "float32": true}); err != nil {
+	if settings.Setting.Single, err = isSingle(o.Precision); err != nil {
 		return settings, err
 	}
 	quantities := map[string]compile.Quantity{"weights": compile.Weights, "relus": compile.Relus, "layers": compile.Layers}
@@ -78,6 +78,10 @@ func (o Options) forCompiler(problem *formula.Problem) (settings compile.Options
 		settings.Norm, err = norm.Parse(o.Norm)
 	}
 	return settings, err
+}
+
+func isSingle(precision string) (bool, error) {
+	return choose("precision", precision, map[string]bool{"float64": false, "float32": true})
 }
 
 // choose looks a word up. No word gives the zero value, which is each option's default.

@@ -80,7 +80,7 @@ func (o TrainOptions) forTrainer() (settings train.Options, chosen norm.Norm, er
 	if o.Progress != nil {
 		settings.Progress = func(step int, found []train.Errors) { o.Progress(summarise(step, found)) }
 	}
-	if settings.Single, err = choose("precision", o.Precision, map[string]bool{"float64": false, "float32": true}); err != nil {
+	if settings.Single, err = isSingle(o.Precision); err != nil {
 		return settings, chosen, err
 	}
 	if chosen, err = norm.Parse(cmp.Or(o.Norm, "H1")); err != nil || chosen.P != 2 || chosen.S != 0 && chosen.S != 1 {

@@ -41,12 +41,6 @@ func axisThrough(nodes []float64) (axis emit.Axis, rising bool) {
 	if len(nodes) < 2 {
 		return axis, false
 	}
-	axis.Side = relu.Range{Lo: nodes[0], Hi: nodes[len(nodes)-1]}
-	axis.Scale, axis.Shift = emit.LinearSpacing.Map(axis.Side, len(nodes)-1)
-	rising = axis.Scale > 0
-	for m, node := range nodes {
-		axis.Knots = append(axis.Knots, axis.Scale*node+axis.Shift)
-		rising = rising && (m == 0 || axis.Knots[m] > axis.Knots[m-1])
-	}
-	return axis, rising
+	axis, stalled := emit.AxisThrough(nodes)
+	return axis, stalled == 0
 }

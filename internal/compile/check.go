@@ -14,6 +14,12 @@ import (
 	"github.com/sobolev/sobolev/relu"
 )
 
+// A file labels the certificates of Compile with this kind and version.
+const (
+	Kind    = "circuit"
+	Version = 1
+)
+
 // Claim is what the prover has established of a network.
 type Claim struct {
 	Setting circuit.Setting

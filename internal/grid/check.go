@@ -110,24 +110,8 @@ func (l layout) checkNoise(problem *formula.Problem) error {
 }
 
 func (c *Claim) implies(m *model.Model) error {
-	for o, stated := range m.Bounds {
-		proved := c.Bounds[o]
-		if len(stated.Gradient) > len(proved.Gradient) {
-			return fmt.Errorf("bounds are stated for the derivatives of %s, but none can be proved", m.Outputs[o])
-		}
-		holds := proved.Value <= stated.Value && proved.Norm <= stated.Norm
-		for i, bound := range stated.Gradient {
-			holds = holds && proved.Gradient[i] <= bound
-		}
-		if !holds {
-			return fmt.Errorf("the bounds stated for %s are below those that can be proved: %.3g for values and %.3g for derivatives",
-				m.Outputs[o], proved.Value, proved.Gradient)
-		}
-	}
-	for neuron, stated := range m.Ranges {
-		if !interval.Interval(stated).Encloses(interval.Interval(c.Ranges[neuron])) {
-			return fmt.Errorf("the range stated for neuron %d is narrower than can be proved", neuron)
-		}
+	if err := m.CoveredBy(c.Bounds, c.Ranges); err != nil {
+		return err
 	}
 	if m.KinkMargin < c.KinkMargin {
 		return fmt.Errorf("the kink margin stated is below the %.3g that can be proved", c.KinkMargin)

@@ -17,6 +17,19 @@ type Axis struct {
 	Knots []float64
 }
 
+// AxisThrough makes the axis of an interpolant with two or more unevenly spaced nodes.
+// If some node's knot is not above the one before, it also returns the first such node; otherwise 0.
+func AxisThrough(nodes []float64) (axis Axis, stalled int) {
+	axis.Side = relu.Range{Lo: nodes[0], Hi: nodes[len(nodes)-1]}
+	axis.Scale, axis.Shift = LinearSpacing.Map(axis.Side, len(nodes)-1)
+	for m, node := range nodes {
+		if axis.Knots = append(axis.Knots, math.FMA(axis.Scale, node, axis.Shift)); m > 0 && !(axis.Scale > 0 && axis.Knots[m] > axis.Knots[m-1]) {
+			return axis, m
+		}
+	}
+	return axis, 0
+}
+
 // Spacing puts node m of an even axis at the coordinate First + m·Step.
 type Spacing struct {
 	First, Step float64
