@@ -5,47 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"slices"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/sobolev/sobolev/internal/compile"
 	"github.com/sobolev/sobolev/internal/formula"
 	"github.com/sobolev/sobolev/internal/model"
 )
-
-// Problem is a function on a box, as text.
-type Problem struct {
-	// Variables declares the inputs in order, each like "x=0:2*pi".
-	// They add to or override the ranges of a problem file.
-	Variables []string `json:"variables,omitempty"`
-	// Formulas holds one formula for each output. "name = formula" names the output.
-	Formulas []string `json:"formulas,omitempty"`
-	// File is the text of a problem file, in place of Formulas, and FileName names it in messages.
-	File     string `json:"file,omitempty"`
-	FileName string `json:"file_name,omitempty"`
-}
-
-// ReadProblem reads a problem file, in UTF-8 or, with a byte-order mark, in UTF-16.
-func ReadProblem(path string) (Problem, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return Problem{}, err
-	}
-	defer file.Close() //nolint:errcheck // only read
-	decoded := transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	text, err := io.ReadAll(io.LimitReader(decoded, formula.MaxBytes+1))
-	if err != nil {
-		return Problem{}, err
-	}
-	if len(text) > formula.MaxBytes {
-		return Problem{}, fmt.Errorf("%s is past the limit of 1 MB for a problem file; name repeated parts once", path)
-	}
-	return Problem{File: string(text), FileName: path}, nil
-}
 
 // Build compiles a problem into a network whose error is proved to be within the
 // tolerance at every point of the box. What it cannot prove it refuses, with the cause.
@@ -110,9 +74,4 @@ func describe(data *model.Model, problem *formula.Problem) {
 	for _, output := range problem.Outputs {
 		data.Outputs = append(data.Outputs, output.Name)
 	}
-}
-
-func (p Problem) clone() Problem {
-	p.Variables, p.Formulas = slices.Clone(p.Variables), slices.Clone(p.Formulas)
-	return p
 }

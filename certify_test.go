@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/sobolev/sobolev/internal/model"
@@ -73,6 +74,9 @@ func TestAChangedClaimIsNeverProved(t *testing.T) {
 		"output name":    func(d *model.Model) { d.Outputs = []string{"g"} },
 		"input name":     func(d *model.Model) { d.Inputs = []string{"t"} },
 		"clamp":          func(d *model.Model) { d.Options.Clamp = true },
+		"exact point":    func(d *model.Model) { d.Options.ExactAt = []float64{0.37} },
+		"short point":    func(d *model.Model) { d.Options.ExactAt = []float64{} },
+		"hidden weight":  func(d *model.Model) { d.Network.Weight[3] *= 1.5 },
 		"no certificate": func(d *model.Model) { d.Certificate = nil },
 		"other kind":     func(d *model.Model) { d.Certificate.Kind = "oath" },
 	}
@@ -85,6 +89,23 @@ func TestAChangedClaimIsNeverProved(t *testing.T) {
 			c := certifyChanged(t, m, CertifyOptions{Eps: 100}, change)
 			if c.Status == Proved || c.Reason == "" || name == "formula" && (c.Status != Refuted || c.Lower < 0.1) {
 				t.Errorf("%s, %s: %+v", method, name, c)
+			}
+		}
+	}
+}
+
+func TestAnExactPointIsChecked(t *testing.T) {
+	for _, precision := range []string{"float64", "float32"} {
+		for _, at := range []string{"0", "0.37", "1"} {
+			m := builtWave(t, Options{ExactAt: at, Precision: precision})
+			if c := certifyChanged(t, m, CertifyOptions{}, func(*model.Model) {}); c.Status != Proved {
+				t.Errorf("%s, exact at %s: %+v", precision, at, c)
+			}
+			for _, moved := range []float64{0.61, 2} {
+				c := certifyChanged(t, m, CertifyOptions{}, func(d *model.Model) { d.Options.ExactAt = []float64{moved} })
+				if c.Status != Unknown || !strings.Contains(c.Reason, "exact point") {
+					t.Errorf("%s, moved from %s to %v: %+v", precision, at, moved, c)
+				}
 			}
 		}
 	}

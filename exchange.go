@@ -41,15 +41,15 @@ func (m *Model) WithBox(ctx context.Context, variables ...string) (*Model, error
 	if err != nil {
 		return nil, err
 	}
-	box := make([][2]float64, len(p.box))
-	for i, side := range p.box {
+	box := make([][2]float64, len(p.Box))
+	for i, side := range p.Box {
 		box[i] = [2]float64{side.Lo, side.Hi}
 	}
-	if slices.EqualFunc(box, m.data.Box, m.roundsTo) && slices.Equal(p.inputs, m.data.Inputs) {
+	if slices.EqualFunc(box, m.data.Box, m.roundsTo) && slices.Equal(p.Inputs, m.data.Inputs) {
 		return m, nil
 	}
 	data := m.data.WithoutClaim("the box changed")
-	data.Inputs, data.Box = p.inputs, box
+	data.Inputs, data.Box = p.Inputs, box
 	return newModel(data), nil
 }
 

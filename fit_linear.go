@@ -26,7 +26,7 @@ func interpolate(ctx context.Context, t *Table, options Options) (*Model, *FitRe
 		Status: model.NoClaim, Method: options.Method, Precision: model.Float64, Inputs: slices.Clone(t.Inputs), Outputs: slices.Clone(t.Outputs),
 		Notes: []string{"the piecewise-linear interpolant of a table"},
 	}}
-	if data.Network, err = interpolant(grids); err != nil {
+	if data.Network, err = interpolant(ctx, grids); err != nil {
 		return nil, nil, err
 	}
 	for _, side := range fit.Span(t.X) {
@@ -49,7 +49,7 @@ func (o Options) asksMoreThanMethod() bool {
 }
 
 // interpolant makes one network for all the grids, which share their axes and so their hidden neurons.
-func interpolant(grids []*fit.Grid) (*relu.Network, error) {
+func interpolant(ctx context.Context, grids []*fit.Grid) (*relu.Network, error) {
 	var axes []emit.Axis
 	var cells []int
 	for i, levels := range grids[0].Axes {
@@ -66,6 +66,6 @@ func interpolant(grids []*fit.Grid) (*relu.Network, error) {
 	for _, g := range grids {
 		values = append(values, g.Values)
 	}
-	network, _ := emit.Interpolant(axes, values)
-	return network, nil
+	network, _, err := emit.Interpolant(ctx, axes, values)
+	return network, err
 }

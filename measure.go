@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 
+	"github.com/sobolev/sobolev/internal/formula"
 	"github.com/sobolev/sobolev/internal/measure"
 	"github.com/sobolev/sobolev/internal/model"
 	"github.com/sobolev/sobolev/internal/norm"
+	"github.com/sobolev/sobolev/internal/pairing"
 	"github.com/sobolev/sobolev/relu"
 )
 
@@ -39,11 +41,11 @@ func Measure(ctx context.Context, problem Problem, options MeasureOptions) (Meas
 	if options.Alone {
 		return Measurement{}, errors.New("there is no network to take alone")
 	}
-	p, err := parsePairing(ctx, problem)
+	p, err := pairing.Parse(ctx, formula.Source(problem))
 	if err != nil {
 		return Measurement{}, err
 	}
-	return options.measure(ctx, measure.Subject{Box: p.box, Target: p.target}, "target")
+	return options.measure(ctx, measure.Subject{Box: p.Box, Target: p.Target}, "target")
 }
 
 // Measure estimates a Sobolev norm of network − target, or of the network if there is no target.
@@ -53,11 +55,11 @@ func (m *Model) Measure(ctx context.Context, target Problem, options MeasureOpti
 	if err != nil {
 		return Measurement{}, err
 	}
-	subject := measure.Subject{Box: p.box, Target: p.target, Network: m.data.Network, Evaluator: m.WithOutside(Extrapolate), Work: m.pointWork()}
+	subject := measure.Subject{Box: p.Box, Target: p.Target, Network: m.data.Network, Evaluator: m.WithOutside(Extrapolate), Work: m.pointWork()}
 	if m.data.Precision == model.Float32 { // rounded inputs would make the network a staircase, whose norms are infinite
 		subject.Evaluator = relu.NewEvaluator(m.data.Network)
 	}
-	if p.target == nil {
+	if p.Target == nil {
 		return options.measure(ctx, subject, "network")
 	}
 	return options.measure(ctx, subject, "error")

@@ -11,6 +11,7 @@ import (
 	"github.com/sobolev/sobolev/internal/formula"
 	"github.com/sobolev/sobolev/internal/model"
 	"github.com/sobolev/sobolev/internal/norm"
+	"github.com/sobolev/sobolev/internal/point"
 )
 
 // Options say how close the network must be, and of what shape. Only Eps, or Grid, is required.
@@ -70,7 +71,7 @@ func (o Options) forCompiler(problem *formula.Problem) (settings compile.Options
 		for _, input := range problem.Inputs {
 			names = append(names, input.Name)
 		}
-		if settings.ExactAt, err = parsePoint(names, o.ExactAt); err != nil {
+		if settings.ExactAt, err = point.Parse(names, o.ExactAt); err != nil {
 			return settings, fmt.Errorf("--exact-at %s: %w", o.ExactAt, err)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sobolev/sobolev/internal/format"
 	"github.com/sobolev/sobolev/internal/model"
+	"github.com/sobolev/sobolev/internal/point"
 	"github.com/sobolev/sobolev/relu"
 )
 
@@ -60,3 +61,7 @@ func (m *Model) Outputs() []string { return slices.Clone(m.data.Outputs) }
 
 // Network returns the model's own network, which must not be changed.
 func (m *Model) Network() *relu.Network { return m.data.Network }
+
+// ParsePoint reads a point such as "x=0.5,y=pi/4", with names in any order, or
+// "0.5,pi/4", in the order of the inputs. Each value is a constant formula.
+func (m *Model) ParsePoint(text string) ([]float64, error) { return point.Parse(m.data.Inputs, text) }

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/sobolev/sobolev/internal/formula"
 	"github.com/sobolev/sobolev/internal/model"
+	"github.com/sobolev/sobolev/internal/pairing"
 	"github.com/sobolev/sobolev/internal/table"
 	"github.com/sobolev/sobolev/internal/train"
 )
@@ -38,38 +38,30 @@ func (t TrainTarget) prepare(ctx context.Context, seed uint64) (model.Descriptio
 	return model.Description{}, nil, errors.New("give one target: formulas with their ranges, a table, or a network")
 }
 
-func formulaTarget(problem *formula.Problem) *model.Target {
-	source := model.Formula(Problem(problem.Source).clone())
-	if source.FileName != "" {
-		source.FileName = filepath.Base(source.FileName) // the folder means nothing to whoever gets the file
-	}
-	return &model.Target{Kind: model.FormulaTarget, Formula: &source}
-}
-
-func (p pairing) describeBox() model.Description {
-	d := model.Description{Inputs: p.inputs}
-	for _, side := range p.box {
+func describeBox(p pairing.Pairing) model.Description {
+	d := model.Description{Inputs: p.Inputs}
+	for _, side := range p.Box {
 		d.Box = append(d.Box, [2]float64{side.Lo, side.Hi})
 	}
 	return d
 }
 
 func (p Problem) forTraining(ctx context.Context, seed uint64) (model.Description, *train.Target, error) {
-	parsed, err := parsePairing(ctx, p)
+	parsed, err := pairing.Parse(ctx, formula.Source(p))
 	if err != nil {
 		return model.Description{}, nil, err
 	}
-	d := parsed.describeBox()
-	d.Target = formulaTarget(parsed.target)
+	d := describeBox(parsed)
+	d.Target = formulaTarget(parsed.Target)
 	var roots, leaves []formula.ID
-	for _, output := range parsed.target.Outputs {
+	for _, output := range parsed.Target.Outputs {
 		d.Outputs, roots = append(d.Outputs, output.Name), append(roots, output.Node)
 	}
 	for input := range d.Inputs {
 		leaves = append(leaves, formula.ID(input))
 	}
 	inputs, outputs := len(leaves), len(roots)
-	tapes := sync.Pool{New: func() any { return parsed.target.Graph.Tape(roots, leaves) }}
+	tapes := sync.Pool{New: func() any { return parsed.Target.Graph.Tape(roots, leaves) }}
 	target, err := train.FromFunction(ctx, d.Box, outputs, func(s train.Samples) error {
 		tape, _ := tapes.Get().(*formula.Tape)
 		defer tapes.Put(tape)
@@ -86,7 +78,7 @@ func (m *Model) forTraining(ctx context.Context, ranges Problem, seed uint64) (m
 	if err != nil {
 		return model.Description{}, nil, err
 	}
-	d, teacher := paired.describeBox(), m.WithOutside(Extrapolate)
+	d, teacher := describeBox(paired), m.WithOutside(Extrapolate)
 	d.Outputs = m.Outputs()
 	target, err := train.FromFunction(ctx, d.Box, len(d.Outputs), func(s train.Samples) error { return teacher.Gradient(s.X, s.Y, s.DY) }, seed)
 	return d, target, err

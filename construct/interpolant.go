@@ -1,6 +1,7 @@
 package construct
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -30,7 +31,10 @@ func Interpolant(axes [][]float64, values []float64) (*relu.Network, error) {
 	if err := checkSize(emit.InterpolantSize(cells, 1)); err != nil {
 		return nil, err
 	}
-	net, _ := emit.Interpolant(scaled, [][]float64{values})
+	net, _, err := emit.Interpolant(context.Background(), scaled, [][]float64{values})
+	if err != nil {
+		return nil, err
+	}
 	if err := net.Validate(); err != nil {
 		return nil, fmt.Errorf("the values and their slopes must be finite: %w", err)
 	}

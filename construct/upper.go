@@ -1,6 +1,7 @@
 package construct
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -86,7 +87,7 @@ func (u *UpperBound) Network(f Function) (*relu.Network, error) {
 }
 
 func (u *UpperBound) fill(coefficients []float64) *relu.Network {
-	net, _ := u.patches.Network(cube(len(u.patches.Cells), 0, 1), [][]float64{coefficients})
+	net, _, _ := u.patches.Network(context.Background(), cube(len(u.patches.Cells), 0, 1), [][]float64{coefficients}) // it fails only if cancelled
 	return net
 }
 

@@ -9,11 +9,12 @@ import (
 
 	"github.com/sobolev/sobolev"
 	"github.com/sobolev/sobolev/internal/chart"
+	"github.com/sobolev/sobolev/internal/slice"
 )
 
 type plotCommand struct {
 	target      targetFlags
-	options     sobolev.SliceOptions
+	options     slice.Options
 	data        sobolev.TableSource
 	at, outputs []string
 }
@@ -78,9 +79,10 @@ func (c *plotCommand) run(cmd *cobra.Command, args []string) error {
 	c.options.At = strings.Join(c.at, ",")
 	progress := startProgress()
 	progress.show("drawing")
-	slice, err := model.Slice(ctx, target, c.options)
+	samples, err := slice.Sample(ctx, model, target, c.options)
 	if err == nil {
-		err = writeAll(ctx, c.outputs, sliceFigure(slice, model.Report(), target).Write)
+		r := model.Report()
+		err = writeAll(ctx, c.outputs, samples.Figure(r, target, count(r.Weights, "weight")+", "+count(r.Layers, "layer")).Write)
 	}
 	progress.stop()
 	if err != nil {

@@ -54,7 +54,7 @@ func TestProductNoise(t *testing.T) {
 func TestFanBound(t *testing.T) {
 	for _, l := range []layout{{Taylor, []int{300}, []int{40, 40}}, {Taylor, []int{2, 20}, []int{9, 8, 7, 6}}, {Taylor, []int{1, 3, 2}, []int{40, 3, 2}}} {
 		box := slices.Repeat([]relu.Range{{Lo: 0, Hi: 1}}, len(l.Cells))
-		net, _ := l.network(box, [][]float64{make([]float64, 301*20)})
+		net, _, _ := l.network(t.Context(), box, [][]float64{make([]float64, 301*20)})
 		fans := make([]int, net.Neurons())
 		for neuron := net.Inputs(); neuron < net.Neurons(); neuron++ {
 			sources, _, _ := net.Row(neuron)

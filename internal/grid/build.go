@@ -73,7 +73,7 @@ func (o Options) layout(inputs, bits int) layout {
 	return l
 }
 
-func (o Options) onlyValues() bool { return o.Norm.S == 0 && len(o.GradEps) == 0 }
+func onlyValues(t *norm.Tolerance) bool { return t.Norm.S == 0 && len(t.GradEps) == 0 }
 
 func (o Options) remedy() string {
 	if len(o.Cells) > 0 {
@@ -96,7 +96,7 @@ func Build(ctx context.Context, problem *formula.Problem, o Options) (*Result, e
 		return nil, err
 	}
 	o.Progress("bounding derivatives")
-	targets, err := survey(ctx, problem, l.Method, l.order(), o.onlyValues())
+	targets, err := survey(ctx, problem, l.Method, l.order(), onlyValues(o.tolerance()))
 	if err != nil {
 		return nil, err
 	}
@@ -172,7 +172,9 @@ func (p *planner) build(ctx context.Context, l layout, o Options) (_ *Result, er
 		}
 	}
 	result := &Result{}
-	result.Network, s.ranges = l.network(s.box, s.coefficients)
+	if result.Network, s.ranges, err = l.network(ctx, s.box, s.coefficients); err != nil {
+		return nil, err
+	}
 	o.Progress("proving")
 	if result.Claim, err = s.prove(ctx, p.targets, o.Norm); err != nil {
 		return nil, err

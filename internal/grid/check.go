@@ -1,7 +1,6 @@
 package grid
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,50 +22,24 @@ type Claim struct {
 	KinkMargin float64
 }
 
-// Check proves the bounds of a valid model again, from its weights, formula and
-// certificate. It fails unless all that the model states follows from them.
-func Check(ctx context.Context, m *model.Model) (*Claim, error) {
-	s, err := read(m)
+// Check proves bounds for a valid model from its weights and certificate, as a build to that
+// tolerance does. The problem is its formula. Package claim compares them with what it states.
+func Check(ctx context.Context, m *model.Model, problem *formula.Problem, tolerance *norm.Tolerance) (*Claim, error) {
+	s, err := read(ctx, m)
 	if err != nil {
 		return nil, err
 	}
-	if m.Formula() == nil {
-		return nil, errors.New("the file has no formula to compare the network with")
+	if !slices.Equal(boxOf(problem), s.box) || len(problem.Outputs) != len(s.coefficients) {
+		return nil, errors.New("the box or the outputs of the network are not those of its formula")
 	}
-	problem, err := formula.Parse(formula.Source(*m.Formula()))
+	if err := tolerance.Norm.ValidateForNetwork(); err != nil {
+		return nil, err
+	}
+	targets, err := survey(ctx, problem, s.Method, s.order(), onlyValues(tolerance))
 	if err != nil {
 		return nil, err
 	}
-	if !slices.Equal(boxOf(problem), s.box) || !sameNames(problem, m) {
-		return nil, errors.New("the box, the inputs or the outputs of the network are not those of its formula")
-	}
-	n, err := norm.Parse(cmp.Or(m.Options.Norm, norm.Default().String()))
-	if err = cmp.Or(err, n.ValidateForNetwork()); err != nil {
-		return nil, err
-	}
-	asked := Options{Eps: m.Options.Eps, GradEps: m.Options.GradEps, Relative: m.Options.Relative, Norm: n}
-	targets, err := survey(ctx, problem, s.Method, s.order(), asked.onlyValues())
-	if err != nil {
-		return nil, err
-	}
-	claim, err := s.prove(ctx, targets, n)
-	if err != nil {
-		return nil, err
-	}
-	if err := claim.implies(m); err != nil {
-		return nil, err
-	}
-	for o, t := range targets {
-		if len(asked.Eps) > 0 && !askedGoal(t, asked.tolerance()).metBy(claim.Bounds[o]) {
-			return nil, fmt.Errorf("the bounds of %s do not meet the tolerance that the file states", m.Outputs[o])
-		}
-	}
-	return claim, nil
-}
-
-func sameNames(problem *formula.Problem, m *model.Model) bool {
-	return slices.EqualFunc(problem.Inputs, m.Inputs, func(input formula.Variable, name string) bool { return input.Name == name }) &&
-		slices.EqualFunc(problem.Outputs, m.Outputs, func(output formula.Output, name string) bool { return output.Name == name })
+	return s.prove(ctx, targets, tolerance.Norm)
 }
 
 func (s *stored) prove(ctx context.Context, targets []*target, n norm.Norm) (*Claim, error) {
@@ -105,19 +78,6 @@ func (l layout) checkNoise(problem *formula.Problem) error {
 	}
 	if l.Method == Linear && hatNoise(l) > most || l.Method == Taylor && l.accuracies()[len(l.Bits)-1].noise > most {
 		return errors.New("rounding in float64 is too large for this grid: use a coarser grid, a lower order, or the default method")
-	}
-	return nil
-}
-
-func (c *Claim) implies(m *model.Model) error {
-	if err := m.CoveredBy(c.Bounds, c.Ranges); err != nil {
-		return err
-	}
-	if m.KinkMargin < c.KinkMargin {
-		return fmt.Errorf("the kink margin stated is below the %.3g that can be proved", c.KinkMargin)
-	}
-	if o := m.Options; o.Side != "" || len(o.ExactAt) > 0 || o.Clamp {
-		return errors.New("a grid network keeps to no side, is exact at no point and clamps nothing, but the file says that it does")
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"sync"
@@ -30,7 +31,7 @@ type Evaluator struct {
 
 // NewEvaluator fails unless a valid model is the grid network that its certificate describes.
 func NewEvaluator(m *model.Model) (*Evaluator, error) {
-	s, err := read(m)
+	s, err := read(context.Background(), m)
 	if err != nil {
 		return nil, err
 	}

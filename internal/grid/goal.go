@@ -32,7 +32,7 @@ func (g goal) strain(d deviation) float64 {
 func askedGoal(t *target, tolerance *norm.Tolerance) goal {
 	var extent norm.Extent
 	if tolerance.Relative {
-		extent = t.extent()
+		extent = Extent(t.problem, t.output)
 	}
 	return goal{tolerance.For(t.output, intervals(boxOf(t.problem)), extent)}
 }
@@ -49,14 +49,14 @@ func nearGoal(t *target, least deviation, n norm.Norm) goal {
 	return g
 }
 
-// extent samples the output's range and the largest size of each derivative.
-func (t *target) extent() norm.Extent {
+// Extent samples an output's range and the largest size of each derivative.
+func Extent(problem *formula.Problem, output int) norm.Extent {
 	const samples = 4096
-	box, leaves := boxOf(t.problem), []formula.ID{}
+	box, leaves := boxOf(problem), []formula.ID{}
 	for i := range box {
 		leaves = append(leaves, formula.ID(i))
 	}
-	tape := t.problem.Graph.Tape([]formula.ID{t.problem.Outputs[t.output].Node}, leaves)
+	tape := problem.Graph.Tape([]formula.ID{problem.Outputs[output].Node}, leaves)
 	x, y, dy := make([]float64, len(box)), make([]float64, 1), make([]float64, len(box))
 	random, lo, hi := rand.New(rand.NewPCG(1, 1)), math.Inf(1), math.Inf(-1)
 	slopes := make([]float64, len(box))

@@ -1,6 +1,8 @@
 package grid
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -48,6 +50,16 @@ func build(t *testing.T, variables, formulas string, o Options) (built, error) {
 		m.Inputs, m.Box = append(m.Inputs, input.Name), append(m.Box, [2]float64{input.Lo, input.Hi})
 	}
 	return built{m, problem}, nil
+}
+
+// reprove returns why the model's bounds and ranges do not follow from its weights and its formula.
+func (b built) reprove(t *testing.T) error {
+	problem := must(formula.Parse(formula.Source(*b.Formula())))
+	found, err := Check(t.Context(), b.Model, problem, &norm.Tolerance{Norm: must(norm.Parse(b.Options.Norm))})
+	if err != nil {
+		return err
+	}
+	return b.CoveredBy(found.Bounds, found.Ranges)
 }
 
 // randomFormula is smooth on any box, as long as its leaves stay near [−1, 1].
@@ -215,10 +227,12 @@ func TestBoundsHoldOnRandomProblems(t *testing.T) {
 			if b.probe(t, r) > 0.2 {
 				tight++
 			}
-			if l := must(read(b.Model)); float64(b.Network.Weights()) > l.size(len(b.Bounds)) {
+			if l := must(read(t.Context(), b.Model)); float64(b.Network.Weights()) > l.size(len(b.Bounds)) {
 				t.Errorf("%d weights, but at most %v were predicted", b.Network.Weights(), l.size(len(b.Bounds)))
 			}
-			must(Check(t.Context(), b.Model))
+			if err := b.reprove(t); err != nil {
+				t.Error(err)
+			}
 		})
 	}
 	if tight < 45 {
@@ -271,9 +285,11 @@ func TestValuesAreBoundedWhereSlopesAreNot(t *testing.T) {
 			}
 			b.judge(t, "the lookup", x, y, nil)
 		}
-		must(Check(t.Context(), b.Model))
+		if err := b.reprove(t); err != nil {
+			t.Error(err)
+		}
 		b.Bounds[0].Gradient = slices.Repeat([]float64{1e300}, len(b.Box))
-		if _, err := Check(t.Context(), b.Model); err == nil {
+		if b.reprove(t) == nil {
 			t.Errorf("%s: a bound on an unbounded slope was accepted", c.formulas)
 		}
 	}
@@ -297,7 +313,7 @@ func TestSeparateAndRelativeTolerances(t *testing.T) {
 		t.Errorf("relative bounds are %v", got)
 	}
 	b = must(build(t, "x=0:1 y=0:1", "x^2", Options{Method: Linear, Eps: []float64{1e-4}, GradEps: []float64{0.5}}))
-	if cells := must(read(b.Model)).Cells; !slices.Equal(cells, []int{51, 1}) {
+	if cells := must(read(t.Context(), b.Model)).Cells; !slices.Equal(cells, []int{51, 1}) {
 		t.Errorf("the grid is %v, but h²/4 < 1e-4 needs 51 cells in x and one in y", cells)
 	}
 }
@@ -334,6 +350,17 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestEmittingStopsWhenCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, l := range []layout{{Linear, []int{4}, nil}, {Linear, []int{4, 4}, nil}, {Taylor, []int{4}, []int{3, 3}}} {
+		box := slices.Repeat([]relu.Range{{Lo: 0, Hi: 1}}, len(l.Cells))
+		if _, _, err := l.network(ctx, box, [][]float64{make([]float64, 25)}); !errors.Is(err, context.Canceled) {
+			t.Errorf("%+v: got %v", l, err)
+		}
+	}
+}
+
 func TestCheckRejectsFalseClaims(t *testing.T) {
 	for name, spoil := range map[string]func(*model.Model){
 		"a coefficient":   func(m *model.Model) { m.Network.Weight[len(m.Network.Weight)-1] += 0.5 },
@@ -344,17 +371,13 @@ func TestCheckRejectsFalseClaims(t *testing.T) {
 		"a range":         func(m *model.Model) { m.Ranges[4].Hi -= 0.5 },
 		"the formula":     func(m *model.Model) { m.Formula().Formulas[0] += " + 0.01" },
 		"the box":         func(m *model.Model) { m.Formula().Variables[0] = "x=0:2" },
-		"an input's name": func(m *model.Model) { m.Inputs[0] = "z" },
-		"the output name": func(m *model.Model) { m.Outputs[0] = "g" },
-		"the tolerance":   func(m *model.Model) { m.Options.Eps = []float64{1e-9} },
-		"the side":        func(m *model.Model) { m.Options.Side = "over" },
 		"the grid":        func(m *model.Model) { m.Certificate.Data = []byte(`{"method":"taylor","cells":[4000000],"bits":[0]}`) },
 	} {
 		for variables, o := range map[string]Options{"x=0:1": {Method: Linear}, "x=0:1 y=0:1": {Method: Linear}, "x=0:1 ": {Method: Taylor, Order: 3}} {
 			o.Cells = []int{5}
 			b := must(build(t, variables, "exp(x)", o))
 			spoil(b.Model)
-			if _, err := Check(t.Context(), b.Model); err == nil {
+			if b.reprove(t) == nil {
 				t.Errorf("%s on %s: a change to %s went unnoticed", o.Method, variables, name)
 			}
 		}

@@ -109,7 +109,10 @@ func Div(dst, a, b Series) {
 
 // Max sets dst to the larger of a and b. Branches that only touch count as
 // undecided, so that an expansion at a kink is right on both of its sides.
-func Max(dst, a, b Series) {
+func Max(dst, a, b Series) { MaxIn(1, dst, a, b) }
+
+// MaxIn is Max for expansions in so many variables, whose slopes follow the constant term.
+func MaxIn(variables int, dst, a, b []interval.Interval) {
 	switch {
 	case a[0].Lo > b[0].Hi:
 		copy(dst, a)
@@ -117,10 +120,11 @@ func Max(dst, a, b Series) {
 		copy(dst, b)
 	default:
 		dst[0] = a[0].Max(b[0])
-		if len(dst) > 1 {
-			dst[1] = a[1].Hull(b[1])
-			unknown(dst[2:])
+		higher := min(1+variables, len(dst))
+		for k := 1; k < higher; k++ {
+			dst[k] = a[k].Hull(b[k])
 		}
+		unknown(dst[higher:])
 	}
 }
 

@@ -67,23 +67,15 @@ func (s Spacing) Axes(box []relu.Range, cells []int) []Axis {
 }
 
 // onAxes starts a network, and returns the coordinates.
-func onAxes(axes []Axis) (*Emitter, []Value) {
+func onAxes(axes []Axis, room count) (*Emitter, []Value) {
 	box := make([]relu.Range, len(axes))
 	for i, axis := range axes {
 		box[i] = axis.Side
 	}
 	e, t := New(box)
+	e.reserve(room)
 	for i, axis := range axes {
 		t[i] = e.ReLU(t[i].Times(axis.Scale).Shift(axis.Shift).within(axis.Knots[0], axis.Knots[len(axis.Knots)-1]))
 	}
 	return e, t
-}
-
-// finishWith gives each output its own combination of the basis.
-func (e *Emitter) finishWith(basis []Value, coefficients [][]float64) (*relu.Network, []relu.Range) {
-	outputs := make([]Value, len(coefficients))
-	for o := range outputs {
-		outputs[o] = combine(basis, coefficients[o])
-	}
-	return e.Finish(outputs...)
 }

@@ -105,8 +105,24 @@ func (e *Emitter) addRow(v Value, layer int32) {
 	e.ranges = append(e.ranges, relu.Range{Lo: v.lo - Slack, Hi: v.hi + Slack})
 }
 
-// size counts the weights and biases so far, zeros included.
-func (e *Emitter) size() float64 { return float64(len(e.rows.Weight) + len(e.rows.Bias)) }
+// count is an amount of rows, and of their weights and biases with zeros included. It may be too large for an int.
+type count struct{ rows, size float64 }
+
+func (c count) plus(times float64, d count) count {
+	return count{c.rows + times*d.rows, c.size + times*d.size}
+}
+
+func (e *Emitter) count() count {
+	return count{float64(len(e.rows.Bias)), float64(len(e.rows.Weight) + len(e.rows.Bias))}
+}
+
+// reserve makes room at once. Growing a large network by steps leaves several times its size as garbage.
+func (e *Emitter) reserve(c count) {
+	rows, weights := int(c.rows), int(c.size)
+	e.rows.Column, e.rows.Weight = slices.Grow(e.rows.Column, weights), slices.Grow(e.rows.Weight, weights)
+	e.rows.RowStart, e.rows.Bias = slices.Grow(e.rows.RowStart, rows), slices.Grow(e.rows.Bias, rows)
+	e.layer, e.ranges = slices.Grow(e.layer, rows), slices.Grow(e.ranges, rows)
+}
 
 // Finish returns the network and the range of each neuron before its ReLU.
 // The ranges of the outputs are rough, and not proved.
@@ -149,13 +165,4 @@ func (e *Emitter) copyRow(net *relu.Network, id int, position []int32) {
 	net.Weight = append(net.Weight, weights...)
 	net.RowStart = append(net.RowStart, len(net.Weight))
 	net.Bias = append(net.Bias, bias)
-}
-
-// combine is Σ coefficients·basis, with a weight for every term, even a zero one.
-func combine(basis []Value, coefficients []float64) Value {
-	sum := Value{terms: make([]relu.Term, 0, len(basis))}
-	for k, v := range basis {
-		sum.accumulate(coefficients[k], v)
-	}
-	return sum
 }

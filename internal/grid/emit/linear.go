@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"context"
+
 	"github.com/sobolev/sobolev/internal/grid/multi"
 	"github.com/sobolev/sobolev/relu"
 )
@@ -17,50 +19,62 @@ var HatSpacing = Spacing{First: 1, Step: 1, Inward: true}
 //
 // With one input it is a sum of hinges. With more it is a sum of hats on the
 // Kuhn triangulation, and the weights of an output are its values.
-func Interpolant(axes []Axis, values [][]float64) (*relu.Network, []relu.Range) {
-	e, t := onAxes(axes)
+func Interpolant(ctx context.Context, axes []Axis, values [][]float64) (*relu.Network, []relu.Range, error) {
+	cells := make([]int, len(axes))
+	for i, axis := range axes {
+		cells[i] = len(axis.Knots) - 1
+	}
+	e, t := onAxes(axes, interpolantCount(cells, len(values)))
 	if len(axes) == 1 {
-		return e.spline(t[0], axes[0].Knots, values)
+		return e.finishUnlessDone(ctx, e.spline(ctx, t[0], axes[0].Knots, values))
 	}
 	distances := make([][]distance, len(axes))
 	for i, axis := range axes {
 		distances[i] = e.distances(t[i], axis.Knots)
 	}
-	return e.finishWith(e.hats(make([]Value, 0, len(values[0])), distance{}, distances), values)
+	total := newSums(values)
+	e.hats(ctx, total, distance{}, distances)
+	return e.finishUnlessDone(ctx, total.outputs)
 }
 
 // InterpolantSize bounds the weights of an Interpolant.
-func InterpolantSize(cells []int, outputs int) float64 {
+func InterpolantSize(cells []int, outputs int) float64 { return interpolantCount(cells, outputs).size }
+
+func interpolantCount(cells []int, outputs int) count {
 	nodes, d := multi.CountNodes(cells), len(cells)
 	if d == 1 {
-		return nodes * float64(2+outputs)
+		return count{nodes + float64(outputs), nodes * float64(2+outputs)}
 	}
-	size := nodes * float64(2*d+1+outputs)
+	c := count{nodes + float64(outputs), nodes * float64(2*d+1+outputs)}
 	for i, n := range cells {
-		size += 2 + 4*float64(n)
+		c = c.plus(1+2*float64(n), count{1, 2})
 		if i > 0 {
-			size += multi.CountNodes(cells[:i+1]) * float64(2*(i+1))
+			c = c.plus(2*multi.CountNodes(cells[:i+1]), count{1, float64(i + 1)})
 		}
 	}
-	return size
+	return c
 }
 
 // spline gives the coordinate the first slope, and each inner knot a hinge for its change of slope.
-func (e *Emitter) spline(t Value, knots []float64, values [][]float64) (*relu.Network, []relu.Range) {
-	basis := []Value{t.Shift(-knots[0])}
-	for _, knot := range knots[1 : len(knots)-1] {
-		basis = append(basis, e.ReLU(t.Shift(-knot)))
-	}
-	outputs, changes := make([]Value, len(values)), make([]float64, len(basis))
+func (e *Emitter) spline(ctx context.Context, t Value, knots []float64, values [][]float64) []Value {
+	changes := make([][]float64, len(values))
 	for o, y := range values {
 		before := 0.0
-		for m := range changes {
+		changes[o] = make([]float64, len(knots)-1)
+		for m := range changes[o] {
 			slope := (y[m+1] - y[m]) / (knots[m+1] - knots[m])
-			changes[m], before = slope-before, slope
+			changes[o][m], before = slope-before, slope
 		}
-		outputs[o] = combine(basis, changes).Shift(y[0])
 	}
-	return e.Finish(outputs...)
+	total := newSums(changes)
+	total.add(t.Shift(-knots[0]))
+	for m := 1; m < len(knots)-1 && ctx.Err() == nil; m++ {
+		total.add(e.ReLU(t.Shift(-knots[m])))
+	}
+	for o, y := range values {
+		total.outputs[o] = total.outputs[o].Shift(y[0])
+	}
+	return total.outputs
 }
 
 // distance is how far a point is above and below a node, in cells. Both are at least zero.
@@ -76,16 +90,19 @@ func (e *Emitter) distances(t Value, knots []float64) []distance {
 	return all
 }
 
-// hats appends 1 − max(above) − max(below), cut off at zero, for every node of the
+// hats adds 1 − max(above) − max(below), cut off at zero, for every node of the
 // remaining axes. farthest holds the maxima over the axes before, which these nodes share.
-func (e *Emitter) hats(all []Value, farthest distance, remaining [][]distance) []Value {
+func (e *Emitter) hats(ctx context.Context, total *sums, farthest distance, remaining [][]distance) {
 	if len(remaining) == 0 {
-		return append(all, e.ReLU(constant(1).Plus(-1, farthest.above).Plus(-1, farthest.below)))
+		total.add(e.ReLU(constant(1).Plus(-1, farthest.above).Plus(-1, farthest.below)))
+		return
 	}
 	for _, next := range remaining[0] {
-		all = e.hats(all, distance{e.larger(farthest.above, next.above), e.larger(farthest.below, next.below)}, remaining[1:])
+		if ctx.Err() != nil {
+			return
+		}
+		e.hats(ctx, total, distance{e.larger(farthest.above, next.above), e.larger(farthest.below, next.below)}, remaining[1:])
 	}
-	return all
 }
 
 // larger is max(a, b), for values that are at least zero.

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"context"
 	"slices"
 
 	"github.com/sobolev/sobolev/internal/grid/multi"
@@ -28,22 +29,25 @@ type factors struct{ psi, z Value }
 
 // Network is Σ coefficients·basis, for each output, node by node as in multi.Nodes.
 // The coefficients are the weights of the last layer.
-func (p Patches) Network(box []relu.Range, coefficients [][]float64) (*relu.Network, []relu.Range) {
+func (p Patches) Network(ctx context.Context, box []relu.Range, coefficients [][]float64) (*relu.Network, []relu.Range, error) {
 	axes := TaylorSpacing.Axes(box, p.Cells)
-	e, t := onAxes(axes)
+	e, t := onAxes(axes, p.count(len(coefficients)))
 	along := make([][]factors, len(axes))
 	for i, axis := range axes {
 		along[i] = e.factorsAlong(t[i], axis.Knots)
 	}
 	monomials, at := p.monomials(), make([]factors, len(axes))
-	basis := make([]Value, 0, len(coefficients[0]))
+	total := newSums(coefficients)
 	for _, node := range multi.Nodes(p.Cells) {
+		if ctx.Err() != nil {
+			break
+		}
 		for i, m := range node {
 			at[i] = along[i][m]
 		}
-		basis = append(basis, p.basis(e, at, monomials)...)
+		total.add(p.basis(e, at, monomials)...)
 	}
-	return e.finishWith(basis, coefficients)
+	return e.finishUnlessDone(ctx, total.outputs)
 }
 
 func (p Patches) monomials() []multi.Monomial { return multi.Below(len(p.Cells), len(p.Bits)) }
@@ -102,15 +106,19 @@ func (p Patches) Patch() *relu.Network {
 	return net
 }
 
-// Size bounds the weights of Network, by emitting two patches.
-func (p Patches) Size(outputs int) float64 {
-	const perAxisNode = 9 // weights of the four neurons of factorsAlong
+// Size bounds the weights of Network.
+func (p Patches) Size(outputs int) float64 { return p.count(outputs).size }
+
+// count emits two patches, to tell a patch's own neurons from those that it shares.
+func (p Patches) count(outputs int) count {
+	perAxisNode := count{4, 9} // from factorsAlong
 	e, at := p.onFactors()
 	monomials := p.monomials()
 	p.basis(e, at, monomials)
-	first := e.size()
+	first := e.count()
 	p.basis(e, at, monomials)
-	own := e.size() - first // the second patch finds the squares of its factors made
-	shared := first - own + float64(perAxisNode*len(at))
-	return multi.CountNodes(p.Cells)*(own+float64(outputs*len(monomials))) + (float64(slices.Max(p.Cells))+1)*shared + float64(outputs)
+	own := e.count().plus(-1, first) // the second patch finds the squares of its factors made
+	shared := first.plus(-1, own).plus(float64(len(at)), perAxisNode)
+	own.size += float64(outputs * len(monomials))
+	return count{float64(outputs), float64(outputs)}.plus(multi.CountNodes(p.Cells), own).plus(float64(slices.Max(p.Cells))+1, shared)
 }

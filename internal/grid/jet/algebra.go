@@ -76,20 +76,3 @@ func (a *algebra) compose(dst Jet, outer series.Series, x, scratch Jet) {
 		dst[0] = outer[k]
 	}
 }
-
-// larger sets dst to max(x, y). Where the two may meet, only slopes are bounded.
-func (a *algebra) larger(dst, x, y Jet) {
-	switch {
-	case x[0].Lo > y[0].Hi:
-		copy(dst, x)
-	case y[0].Lo > x[0].Hi:
-		copy(dst, y)
-	default:
-		dst[0] = x[0].Max(y[0])
-		for k := 1; k < len(dst); k++ {
-			if dst[k] = x[k].Hull(y[k]); a.monomials[k].Degree > 1 {
-				dst[k] = interval.Entire()
-			}
-		}
-	}
-}

@@ -124,7 +124,7 @@ func (p *Program) run(s *step, cell []interval.Interval) {
 		s.function.Series(p.inner, p.outer)
 		p.compose(s.jet, p.outer[0], s.operands[0], p.scratch)
 	case formula.Max:
-		p.larger(s.jet, s.operands[0], s.operands[1])
+		series.MaxIn(len(p.monomials[0].Exponents), s.jet, s.operands[0], s.operands[1])
 	}
 }
 

@@ -1,4 +1,5 @@
-package sobolev
+// Package slice samples a network and its target on a line or a plane, and draws them.
+package slice
 
 import (
 	"context"
@@ -8,13 +9,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sobolev/sobolev"
 	"github.com/sobolev/sobolev/internal/formula"
+	"github.com/sobolev/sobolev/internal/model"
+	"github.com/sobolev/sobolev/internal/pairing"
 	"github.com/sobolev/sobolev/internal/parallel"
+	"github.com/sobolev/sobolev/internal/point"
 	"github.com/sobolev/sobolev/relu"
 )
 
-// SliceOptions choose a line or a plane through the box.
-type SliceOptions struct {
+// Options choose a line or a plane through the box.
+type Options struct {
 	// Axes names the one or two inputs that vary. The default is the first two that At leaves free.
 	Axes []string
 	// At fixes other inputs, as in "z=0.5,t=pi/4". The rest stay in the middle of their ranges.
@@ -24,29 +29,29 @@ type SliceOptions struct {
 	// Alone leaves out the target that the model remembers.
 	Alone bool
 	// Data, if set, is a table to compare the network with.
-	Data *Table
+	Data *sobolev.Table
 }
 
 // Slice holds one output of a network and of its target, sampled for a plot.
 type Slice struct {
 	Output      string
-	Axes, Fixed []SliceInput
+	Axes, Fixed []Input
 	// There are Side cells along each axis, the first axis running fastest. Each has one sample, at a
 	// random place in it, since a regular grid would fall in step with the network's kinks.
 	Side   int
 	Points [][]float64 // for each axis, the coordinate of each sample
 
 	Network Samples
-	Target  *Samples   // nil if there is none
-	Data    *SliceData // likewise
+	Target  *Samples // nil if there is none
+	Data    *Data    // likewise
 
 	// The model's bounds on the error, and on its derivative along each axis; nil where they do not apply.
 	ValueBound  *float64
 	SlopeBounds []float64
 }
 
-// SliceInput is an input and its range, which for a fixed one is a single point.
-type SliceInput struct {
+// Input is an input and its range, which for a fixed one is a single point.
+type Input struct {
 	Name string
 	relu.Range
 }
@@ -57,17 +62,21 @@ type Samples struct {
 	Slopes [][]float64
 }
 
-// Slice samples the network and its target on a line or a plane. Target is completed as for Measure.
-func (m *Model) Slice(ctx context.Context, target Problem, options SliceOptions) (*Slice, error) {
-	p, err := m.pairWith(ctx, target, options.Alone)
+// Sample takes a slice of the network and its target. What target leaves out is taken from the model.
+func Sample(ctx context.Context, m *sobolev.Model, target sobolev.Problem, options Options) (*Slice, error) {
+	report := m.Report()
+	p, err := pairing.With(ctx, remembered(m, report), formula.Source(target), options.Alone)
 	if err != nil {
 		return nil, err
 	}
-	s := slicer{model: m.WithOutside(Extrapolate), pairing: p}
+	s := slicer{Pairing: p, model: m.WithOutside(sobolev.Extrapolate), outputs: m.Outputs()}
 	if options.Output != "" {
-		if s.output = slices.Index(m.data.Outputs, options.Output); s.output < 0 {
-			return nil, fmt.Errorf("%q is not an output; the outputs are %s", options.Output, strings.Join(m.data.Outputs, ", "))
+		if s.output = slices.Index(s.outputs, options.Output); s.output < 0 {
+			return nil, fmt.Errorf("%q is not an output; the outputs are %s", options.Output, strings.Join(s.outputs, ", "))
 		}
+	}
+	if p.Bounded {
+		s.bounds = report.Outputs[s.output]
 	}
 	if err := s.place(options); err != nil {
 		return nil, err
@@ -87,35 +96,40 @@ func (m *Model) Slice(ctx context.Context, target Problem, options SliceOptions)
 	return slice, nil
 }
 
-type slicer struct {
-	pairing
-	model  *Model
-	output int
-	axes   []int
-	base   []float64 // the values of the other inputs
+// remembered is a model's names, box and formula.
+func remembered(m *sobolev.Model, r sobolev.Report) *model.Description {
+	d := &model.Description{Inputs: m.Inputs(), Outputs: m.Outputs(), Target: &model.Target{Formula: (*model.Formula)(r.Problem)}}
+	for _, input := range r.Inputs {
+		if input.Range != nil {
+			d.Box = append(d.Box, *input.Range)
+		}
+	}
+	return d
 }
 
-func (s *slicer) input(name string) (int, error) {
-	name = strings.TrimSpace(name)
-	if at := slices.Index(s.inputs, name); at >= 0 {
-		return at, nil
-	}
-	return 0, unknownInput(name, s.inputs)
+type slicer struct {
+	pairing.Pairing
+	model   *sobolev.Model
+	outputs []string
+	output  int
+	bounds  sobolev.OutputReport // empty where they do not apply
+	axes    []int
+	base    []float64 // the values of the other inputs
 }
 
 // place sets the axes and the values of the other inputs.
-func (s *slicer) place(options SliceOptions) error {
+func (s *slicer) place(options Options) error {
 	taken, err := s.fix(options.At)
 	if err != nil {
 		return err
 	}
 	for _, name := range options.Axes {
-		at, err := s.input(name)
+		at, err := point.Input(s.Inputs, name)
 		if err != nil {
 			return err
 		}
 		if taken[at] {
-			return fmt.Errorf("%s is named twice among the axes and the fixed inputs", s.inputs[at])
+			return fmt.Errorf("%s is named twice among the axes and the fixed inputs", s.Inputs[at])
 		}
 		s.axes, taken[at] = append(s.axes, at), true
 	}
@@ -131,36 +145,22 @@ func (s *slicer) place(options SliceOptions) error {
 }
 
 func (s *slicer) fix(text string) (fixed []bool, err error) {
-	fixed = make([]bool, len(s.box))
-	for _, side := range s.box {
-		s.base = append(s.base, side.Lo/2+side.Hi/2)
+	if s.base, fixed, err = point.ParseSome(s.Inputs, text); err != nil {
+		return nil, err
 	}
-	if text == "" {
-		return fixed, nil
-	}
-	for _, part := range splitOutsideParentheses(text) {
-		name, value, named := strings.Cut(part, "=")
-		if !named {
-			return nil, fmt.Errorf("%q has no name; fix an input as in %s=0.5", part, s.inputs[len(s.inputs)-1])
+	for at, side := range s.Box {
+		if v := s.base[at]; !fixed[at] {
+			s.base[at] = side.Lo/2 + side.Hi/2
+		} else if !(side.Lo <= v && v <= side.Hi) {
+			return nil, &sobolev.PointError{Input: s.Inputs[at], Value: v, Range: side}
 		}
-		at, err := s.input(name)
-		if err != nil {
-			return nil, err
-		}
-		if s.base[at], err = parseValue(value); err != nil {
-			return nil, err
-		}
-		if v := s.base[at]; !(s.box[at].Lo <= v && v <= s.box[at].Hi) {
-			return nil, &PointError{Input: s.inputs[at], Value: v, Range: s.box[at]}
-		}
-		fixed[at] = true
 	}
 	return fixed, nil
 }
 
 // empty returns the slice with room for its samples.
 func (s *slicer) empty() *Slice {
-	slice := &Slice{Output: s.model.data.Outputs[s.output], Side: 32_000}
+	slice := &Slice{Output: s.outputs[s.output], Side: 32_000}
 	count := slice.Side
 	if len(s.axes) == 2 {
 		slice.Side = 400
@@ -173,35 +173,31 @@ func (s *slicer) empty() *Slice {
 		return lists
 	}
 	slice.Points, slice.Network = perAxis(), Samples{make([]float64, count), perAxis()}
-	if s.target != nil {
+	if s.Target != nil {
 		slice.Target = &Samples{make([]float64, count), perAxis()}
 	}
-	for at, name := range s.inputs {
+	for at, name := range s.Inputs {
 		if !slices.Contains(s.axes, at) {
-			slice.Fixed = append(slice.Fixed, SliceInput{name, relu.Range{Lo: s.base[at], Hi: s.base[at]}})
+			slice.Fixed = append(slice.Fixed, Input{name, relu.Range{Lo: s.base[at], Hi: s.base[at]}})
 		}
 	}
-	var bounds OutputReport
-	if s.bounded {
-		bounds = s.model.outputReport(s.output)
-	}
-	slice.ValueBound = bounds.ValueBound
+	slice.ValueBound = s.bounds.ValueBound
 	for _, at := range s.axes {
-		slice.Axes = append(slice.Axes, SliceInput{s.inputs[at], s.box[at]})
-		if bounds.GradientBounds != nil {
-			slice.SlopeBounds = append(slice.SlopeBounds, bounds.GradientBounds[at])
+		slice.Axes = append(slice.Axes, Input{s.Inputs[at], s.Box[at]})
+		if s.bounds.GradientBounds != nil {
+			slice.SlopeBounds = append(slice.SlopeBounds, s.bounds.GradientBounds[at])
 		}
 	}
 	return slice
 }
 
 func (s *slicer) sample(slice *Slice, from, to int) error {
-	d, outputs := len(s.box), len(s.model.data.Outputs)
+	d, outputs := len(s.Box), len(s.outputs)
 	x, rng := slices.Repeat(s.base, to-from), rand.New(rand.NewPCG(uint64(from), 0))
 	for k := from; k < to; k++ {
 		cell := k
 		for axis, at := range s.axes {
-			side, t := s.box[at], (float64(cell%slice.Side)+rng.Float64())/float64(slice.Side)
+			side, t := s.Box[at], (float64(cell%slice.Side)+rng.Float64())/float64(slice.Side)
 			slice.Points[axis][k] = min(max((1-t)*side.Lo+t*side.Hi, side.Lo), side.Hi)
 			x[(k-from)*d+at], cell = slice.Points[axis][k], cell/slice.Side
 		}
@@ -214,14 +210,14 @@ func (s *slicer) sample(slice *Slice, from, to int) error {
 		at := k*outputs + s.output
 		s.record(&slice.Network, from+k, y[at], dy[at*d:])
 	}
-	if s.target == nil {
+	if s.Target == nil {
 		return nil
 	}
 	inputs := make([]formula.ID, d)
 	for i := range inputs {
 		inputs[i] = formula.ID(i)
 	}
-	tape := s.target.Graph.Tape([]formula.ID{s.target.Outputs[s.output].Node}, inputs)
+	tape := s.Target.Graph.Tape([]formula.ID{s.Target.Outputs[s.output].Node}, inputs)
 	for k := range to - from {
 		tape.Gradients(x[k*d:][:d], y[:1], dy[:d])
 		s.record(slice.Target, from+k, y[0], dy)

@@ -1,4 +1,4 @@
-package cli
+package slice
 
 import (
 	"fmt"
@@ -11,8 +11,10 @@ import (
 	"github.com/sobolev/sobolev/internal/chart"
 )
 
-func sliceFigure(s *sobolev.Slice, r sobolev.Report, target sobolev.Problem) chart.Figure {
-	figure := chart.Figure{Title: sliceTitle(s, r, target), Subtitle: count(r.Weights, "weight") + ", " + count(r.Layers, "layer")}
+// Figure draws the slice of a model with that report, for the target that Sample was given.
+// The subtitle starts with size.
+func (s *Slice) Figure(r sobolev.Report, target sobolev.Problem, size string) chart.Figure {
+	figure := chart.Figure{Title: s.title(r, target), Subtitle: size}
 	for i, input := range s.Fixed {
 		if i == 0 {
 			figure.Subtitle += "; at"
@@ -21,7 +23,7 @@ func sliceFigure(s *sobolev.Slice, r sobolev.Report, target sobolev.Problem) cha
 		}
 		figure.Subtitle += fmt.Sprintf(" %s = %.6g", input.Name, input.Lo)
 	}
-	v := sliceView{s, r.Status + " bound"}
+	v := view{s, r.Status + " bound"}
 	if len(s.Axes) == 1 {
 		figure.Rows = v.curves()
 	} else {
@@ -33,8 +35,8 @@ func sliceFigure(s *sobolev.Slice, r sobolev.Report, target sobolev.Problem) cha
 	return figure
 }
 
-// sliceTitle is the formula of the output, where there is one to show.
-func sliceTitle(s *sobolev.Slice, r sobolev.Report, target sobolev.Problem) string {
+// title is the formula of the output, where there is one to show.
+func (s *Slice) title(r sobolev.Report, target sobolev.Problem) string {
 	if len(target.Formulas) == 0 && target.File == "" && r.Problem != nil {
 		target = *r.Problem
 	}
@@ -44,12 +46,12 @@ func sliceTitle(s *sobolev.Slice, r sobolev.Report, target sobolev.Problem) stri
 	return target.Formulas[slices.IndexFunc(r.Outputs, func(o sobolev.OutputReport) bool { return o.Name == s.Output })]
 }
 
-type sliceView struct {
-	*sobolev.Slice
+type view struct {
+	*Slice
 	boundName string
 }
 
-func (v sliceView) axis(i int) chart.Axis {
+func (v view) axis(i int) chart.Axis {
 	return chart.Axis{Label: v.Axes[i].Name, Lo: v.Axes[i].Lo, Hi: v.Axes[i].Hi}
 }
 
@@ -66,7 +68,7 @@ func extent(values ...[]float64) (lo, hi float64) {
 
 // errorScale returns a panel's title, how far its scale reaches, and where to draw the bound.
 // A bound far above the errors would flatten them, so it is then only named.
-func (v sliceView) errorScale(title string, errors []float64, bound *float64) (_ string, reach float64, marks []float64) {
+func (v view) errorScale(title string, errors []float64, bound *float64) (_ string, reach float64, marks []float64) {
 	lo, hi := extent(errors)
 	seen := max(-lo, hi)
 	title += fmt.Sprintf(": largest seen %.3g", seen)
@@ -83,14 +85,14 @@ func (v sliceView) errorScale(title string, errors []float64, bound *float64) (_
 	return fmt.Sprintf("%s, %s %v", title, v.boundName, *bound), 1.15 * max(seen, *bound), []float64{*bound, -*bound}
 }
 
-func (v sliceView) slopeBound() *float64 {
+func (v view) slopeBound() *float64 {
 	if v.SlopeBounds == nil {
 		return nil
 	}
 	return new(slices.Max(v.SlopeBounds))
 }
 
-func (v sliceView) curves() [][]chart.Panel {
+func (v view) curves() [][]chart.Panel {
 	x := v.Points[0]
 	network := func(y []float64) []chart.Curve { return []chart.Curve{{Name: "network", X: x, Y: y}} }
 	values := chart.Panel{Title: "Values", X: v.axis(0), Curves: network(v.Network.Values)}
@@ -105,7 +107,7 @@ func (v sliceView) curves() [][]chart.Panel {
 	}
 }
 
-func (v sliceView) errorCurve(title string, errors []float64, bound *float64) chart.Panel {
+func (v view) errorCurve(title string, errors []float64, bound *float64) chart.Panel {
 	title, reach, marks := v.errorScale(title, errors, bound)
 	x := v.axis(0)
 	panel := chart.Panel{Title: title, X: x, Y: chart.Axis{Lo: -reach, Hi: reach}}
@@ -117,7 +119,7 @@ func (v sliceView) errorCurve(title string, errors []float64, bound *float64) ch
 	return panel
 }
 
-func (v sliceView) maps() [][]chart.Panel {
+func (v view) maps() [][]chart.Panel {
 	panel := func(title string, m chart.Map) chart.Panel {
 		m.Side = v.Side
 		return chart.Panel{Title: title, X: v.axis(0), Y: v.axis(1), Map: &m}
@@ -153,7 +155,7 @@ func largerSize(a, b []float64) []float64 {
 
 // withData adds a row of residuals against each axis. The first panel gets the rows themselves,
 // unless inputs are fixed: the rows are then off the slice.
-func (v sliceView) withData(rows [][]chart.Panel) [][]chart.Panel {
+func (v view) withData(rows [][]chart.Panel) [][]chart.Panel {
 	if first := &rows[0][0]; len(v.Fixed) == 0 {
 		dots := chart.Curve{Name: "data", X: v.Data.Points[0], Y: v.Data.Values, Style: chart.Dots, Color: chart.Black}
 		if len(v.Axes) == 2 {

@@ -1,4 +1,4 @@
-package sobolev
+package slice
 
 import (
 	"context"
@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sobolev/sobolev"
 	"github.com/sobolev/sobolev/internal/table"
 )
 
-// SliceData holds the rows of a table that lie in the box.
-type SliceData struct {
+// Data holds the rows of a table that lie in the box.
+type Data struct {
 	Points    [][]float64 // for each axis of the slice, the coordinate of each row
 	Values    []float64
 	Residuals []float64 // network − value, at the row's own point, which may be off the slice
@@ -24,24 +25,24 @@ func columnFor(headings, names []string, at int) int {
 	return slices.Index(headings, names[at])
 }
 
-func (s *slicer) data(ctx context.Context, t *Table) (*SliceData, error) {
+func (s *slicer) data(ctx context.Context, t *sobolev.Table) (*Data, error) {
 	if err := (*table.Samples)(t).Check(); err != nil {
 		return nil, err
 	}
-	d, outputs := len(s.box), s.model.data.Outputs
+	d, outputs := len(s.Box), s.outputs
 	if len(t.Inputs) != d || len(t.Outputs) != len(outputs) {
 		return nil, fmt.Errorf("the table has %d inputs and %d outputs, but the network has %d and %d: choose columns with --inputs and --outputs",
 			len(t.Inputs), len(t.Outputs), d, len(outputs))
 	}
 	columns := make([][]float64, d)
 	for i := range columns {
-		columns[i] = t.X[columnFor(t.Inputs, s.inputs, i)]
+		columns[i] = t.X[columnFor(t.Inputs, s.Inputs, i)]
 	}
-	data, point := &SliceData{Points: make([][]float64, len(s.axes))}, make([]float64, d)
+	data, point := &Data{Points: make([][]float64, len(s.axes))}, make([]float64, d)
 	var x []float64
 	for row, value := range t.Y[columnFor(t.Outputs, outputs, s.output)] {
 		inside := true
-		for i, side := range s.box {
+		for i, side := range s.Box {
 			point[i] = columns[i][row]
 			inside = inside && side.Lo <= point[i] && point[i] <= side.Hi
 		}

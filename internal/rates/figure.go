@@ -1,4 +1,4 @@
-package cli
+package rates
 
 import (
 	"fmt"
@@ -11,19 +11,19 @@ import (
 	"github.com/sobolev/sobolev/internal/chart"
 )
 
-// ratesFigure has a column for each norm: errors against weights, and below them against layers.
-func ratesFigure(table *sobolev.RateTable, problem sobolev.Problem) chart.Figure {
+// Figure has a column for each norm: errors against weights, and below them against layers.
+func (t *Table) Figure(problem sobolev.Problem) chart.Figure {
 	figure := chart.Figure{Title: strings.Join(problem.Formulas, "; "), Rows: make([][]chart.Panel, 2)}
 	if problem.File != "" {
 		figure.Title = filepath.Base(problem.FileName)
 	}
-	figure.Subtitle = fmt.Sprintf("Estimated errors, with order n = %d. The theory's bounds are for one architecture that serves every function of that order, and fix only a slope.", table.Order)
+	figure.Subtitle = fmt.Sprintf("Estimated errors, with order n = %d. The theory's bounds are for one architecture that serves every function of that order, and fix only a slope.", t.Order)
 	errors := chart.Axis{Label: "error", Log: true}
-	for i, name := range table.Norms {
+	for i, name := range t.Norms {
 		title := fmt.Sprintf("s = %s, the %s norm", [...]string{"0", "½", "1"}[i], name)
 		byWeights := chart.Panel{Title: title, X: chart.Axis{Label: "weights", Log: true}, Y: errors}
 		byLayers := chart.Panel{Title: title, X: chart.Axis{Label: "layers"}, Y: errors}
-		for _, series := range table.Methods {
+		for _, series := range t.Methods {
 			weights, layers := rateCurves(series, i)
 			if len(weights.X) > 0 {
 				byWeights.Curves, byLayers.Curves = append(byWeights.Curves, weights), append(byLayers.Curves, layers)
@@ -31,14 +31,14 @@ func ratesFigure(table *sobolev.RateTable, problem sobolev.Problem) chart.Figure
 		}
 		if len(byWeights.Curves) > 0 {
 			last := byWeights.Curves[len(byWeights.Curves)-1] // taylor, if it is there
-			byWeights.Curves = slices.Concat(byWeights.Curves, guide("upper bound", table.Upper[i], last, chart.Black), guide("lower bound", table.Lower[i], last, chart.Gray))
+			byWeights.Curves = slices.Concat(byWeights.Curves, guide("upper bound", t.Upper[i], last, chart.Black), guide("lower bound", t.Lower[i], last, chart.Gray))
 		}
 		figure.Rows[0], figure.Rows[1] = append(figure.Rows[0], byWeights), append(figure.Rows[1], byLayers)
 	}
 	return figure
 }
 
-func rateCurves(series sobolev.MethodRates, norm int) (weights, layers chart.Curve) {
+func rateCurves(series Series, norm int) (weights, layers chart.Curve) {
 	color := map[string]chart.Color{"auto": chart.Blue, "linear": chart.Orange, "taylor": chart.Green}[series.Method]
 	layers = chart.Curve{Name: series.Method, Style: chart.Marked, Color: color}
 	weights = layers

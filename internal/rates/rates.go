@@ -1,4 +1,5 @@
-package sobolev
+// Package rates shows how errors fall as networks grow, for each method and beside the theory.
+package rates
 
 import (
 	"cmp"
@@ -10,11 +11,14 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/sobolev/sobolev"
+	"github.com/sobolev/sobolev/internal/formula"
 	"github.com/sobolev/sobolev/internal/norm"
+	"github.com/sobolev/sobolev/internal/pairing"
 )
 
-// RatesOptions say which networks Rates builds, and in which norms it measures them.
-type RatesOptions struct {
+// Options say which networks Tabulate builds, and in which norms it measures them.
+type Options struct {
 	// Methods are among "auto", "linear" and "taylor". The default is all three.
 	Methods []string
 	// Order is the smoothness n that the taylor method and the theory's slopes use. The default is 3.
@@ -27,11 +31,11 @@ type RatesOptions struct {
 	Progress func(stage string)
 }
 
-// RateTable shows how errors fall as networks grow. Its lists over norms are for s = 0, ½ and 1.
-type RateTable struct {
-	Norms   []string      `json:"norms"`
-	Order   int           `json:"order"`
-	Methods []MethodRates `json:"methods"`
+// Table shows how errors fall as networks grow. Its lists over norms are for s = 0, ½ and 1.
+type Table struct {
+	Norms   []string `json:"norms"`
+	Order   int      `json:"order"`
+	Methods []Series `json:"methods"`
 	// Upper is −(n−s)/d, the slope of log error against log weights that Theorem 4.1 reaches, up to a logarithm.
 	Upper []*float64 `json:"upper_slopes"`
 	// Lower is −2(n−s)/d. By Theorem 4.3 no architecture that serves the whole ball of W^{n,∞} does better.
@@ -39,41 +43,41 @@ type RateTable struct {
 	Lower []*float64 `json:"lower_slopes"`
 }
 
-// MethodRates is one method's series of networks.
-type MethodRates struct {
-	Method string    `json:"method"`
-	Rows   []RateRow `json:"rows"`
+// Series is one method's series of networks.
+type Series struct {
+	Method string `json:"method"`
+	Rows   []Row  `json:"rows"`
 	// Slopes are fitted to log error against log weights over the later half of the rows; nil without two errors to fit.
 	Slopes []*float64 `json:"slopes"`
 	// Notes say why the series ended early, or why an error is missing.
 	Notes []string `json:"notes"`
 }
 
-// RateRow is one network, built for a relative tolerance in W^{1,∞} or on a grid.
-type RateRow struct {
-	Eps     float64        `json:"eps,omitempty"`
-	Grid    int            `json:"grid,omitempty"`
-	Weights int            `json:"weights"`
-	Layers  int            `json:"layers"`
-	Errors  []*Measurement `json:"errors"` // nil where the norm cannot be measured
+// Row is one network, built for a relative tolerance in W^{1,∞} or on a grid.
+type Row struct {
+	Eps     float64                `json:"eps,omitempty"`
+	Grid    int                    `json:"grid,omitempty"`
+	Weights int                    `json:"weights"`
+	Layers  int                    `json:"layers"`
+	Errors  []*sobolev.Measurement `json:"errors"` // nil where the norm cannot be measured
 }
 
-// Rates builds ever larger networks for a problem by each method, and measures their errors.
+// Tabulate builds ever larger networks for a problem by each method, and measures their errors.
 // A method that refuses the problem gets a note; it is an error only if all do.
-func Rates(ctx context.Context, problem Problem, options RatesOptions) (*RateTable, error) {
+func Tabulate(ctx context.Context, problem sobolev.Problem, options Options) (*Table, error) {
 	options, err := options.completed()
 	if err != nil {
 		return nil, err
 	}
-	p, err := parsePairing(ctx, problem)
+	p, err := pairing.Parse(ctx, formula.Source(problem))
 	if err != nil {
 		return nil, err
 	}
-	table := newRateTable(options, len(p.box))
+	table := newTable(options, len(p.Box))
 	var refusals []error
 	for _, method := range options.Methods {
-		series := MethodRates{Method: method, Rows: []RateRow{}, Notes: []string{}}
-		refusal := series.grow(ctx, problem, options, table.Norms, len(p.box))
+		series := Series{Method: method, Rows: []Row{}, Notes: []string{}}
+		refusal := series.grow(ctx, problem, options, table.Norms, len(p.Box))
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -94,7 +98,7 @@ func Rates(ctx context.Context, problem Problem, options RatesOptions) (*RateTab
 	return table, nil
 }
 
-func (o RatesOptions) completed() (RatesOptions, error) {
+func (o Options) completed() (Options, error) {
 	all := []string{"auto", "linear", "taylor"}
 	for _, method := range o.Methods {
 		if !slices.Contains(all, method) {
@@ -112,8 +116,8 @@ func (o RatesOptions) completed() (RatesOptions, error) {
 	return o, norm.Norm{P: o.P}.Validate()
 }
 
-func newRateTable(o RatesOptions, inputs int) *RateTable {
-	table := &RateTable{Order: o.Order}
+func newTable(o Options, inputs int) *Table {
+	table := &Table{Order: o.Order}
 	for _, s := range []float64{0, 0.5, 1} {
 		upper, lower := -(float64(o.Order)-s)/float64(inputs), (*float64)(nil)
 		if s != 0.5 && math.IsInf(o.P, 1) {
@@ -126,21 +130,21 @@ func newRateTable(o RatesOptions, inputs int) *RateTable {
 }
 
 // grow adds rows until the next network would be too large, or its error lost to rounding. It returns a build's refusal.
-func (r *MethodRates) grow(ctx context.Context, problem Problem, o RatesOptions, norms []string, inputs int) error {
+func (r *Series) grow(ctx context.Context, problem sobolev.Problem, o Options, norms []string, inputs int) error {
 	const steps = 8
 	for step := 1; step <= steps; step++ {
-		row, build, growth := RateRow{Grid: 1 << step}, Options{Method: r.Method, Grid: []int{1 << step}}, math.Pow(2, float64(inputs))
+		row, build, growth := Row{Grid: 1 << step}, sobolev.Options{Method: r.Method, Grid: []int{1 << step}}, math.Pow(2, float64(inputs))
 		switch r.Method {
 		case "auto":
-			row, growth = RateRow{Eps: math.Pow10(-step)}, 1
-			build = Options{Eps: []float64{row.Eps}, Relative: true}
+			row, growth = Row{Eps: math.Pow10(-step)}, 1
+			build = sobolev.Options{Eps: []float64{row.Eps}, Relative: true}
 		case "taylor":
 			build.Order = o.Order
 		}
 		if o.Progress != nil {
 			o.Progress(fmt.Sprintf("%s, network %d", r.Method, step))
 		}
-		model, err := Build(ctx, problem, build)
+		model, err := sobolev.Build(ctx, problem, build)
 		if err != nil {
 			return err
 		}
@@ -157,11 +161,11 @@ func (r *MethodRates) grow(ctx context.Context, problem Problem, o RatesOptions,
 	return nil
 }
 
-func (r *MethodRates) measure(ctx context.Context, model *Model, norms []string) []*Measurement {
+func (r *Series) measure(ctx context.Context, model *sobolev.Model, norms []string) []*sobolev.Measurement {
 	const tolerance = 0.02 // finer than a logarithmic plot shows
-	all := make([]*Measurement, len(norms))
+	all := make([]*sobolev.Measurement, len(norms))
 	for i, name := range norms {
-		if measured, err := model.Measure(ctx, Problem{}, MeasureOptions{Norm: name, Tolerance: tolerance}); err == nil {
+		if measured, err := model.Measure(ctx, sobolev.Problem{}, sobolev.MeasureOptions{Norm: name, Tolerance: tolerance}); err == nil {
 			all[i] = &measured
 		} else if !slices.Contains(r.Notes, err.Error()) {
 			r.Notes = append(r.Notes, err.Error())
@@ -170,9 +174,9 @@ func (r *MethodRates) measure(ctx context.Context, model *Model, norms []string)
 	return all
 }
 
-func significant(m *Measurement) bool { return m != nil && m.Estimate > m.Uncertainty }
+func significant(m *sobolev.Measurement) bool { return m != nil && m.Estimate > m.Uncertainty }
 
-func (r *MethodRates) slope(at int) *float64 {
+func (r *Series) slope(at int) *float64 {
 	var size, errs []float64
 	for _, row := range r.Rows {
 		if significant(row.Errors[at]) {
@@ -180,7 +184,7 @@ func (r *MethodRates) slope(at int) *float64 {
 		}
 	}
 	from := max(min(len(size)/2, len(size)-2), 0)
-	if _, slope := stat.LinearRegression(size[from:], errs[from:], nil, false); finite(slope) {
+	if _, slope := stat.LinearRegression(size[from:], errs[from:], nil, false); !math.IsNaN(slope) && !math.IsInf(slope, 0) {
 		return &slope
 	}
 	return nil

@@ -1,4 +1,4 @@
-package sobolev_test
+package rates
 
 import (
 	"context"
@@ -10,9 +10,9 @@ import (
 )
 
 // Linear interpolation gains two orders in value, and loses one for each derivative.
-func ExampleRates() {
+func ExampleTabulate() {
 	problem := sobolev.Problem{Formulas: []string{"x^2"}, Variables: []string{"x=0:1"}}
-	table, err := sobolev.Rates(context.Background(), problem, sobolev.RatesOptions{Methods: []string{"linear"}, Order: 2})
+	table, err := Tabulate(context.Background(), problem, Options{Methods: []string{"linear"}, Order: 2})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -27,7 +27,7 @@ func ExampleRates() {
 
 func TestTaylorRatesLieNearTheUpperBound(t *testing.T) {
 	problem := sobolev.Problem{Formulas: []string{"exp(x)"}, Variables: []string{"x=0:1"}}
-	table, err := sobolev.Rates(t.Context(), problem, sobolev.RatesOptions{Methods: []string{"taylor"}, MaxWeights: 20_000})
+	table, err := Tabulate(t.Context(), problem, Options{Methods: []string{"taylor"}, MaxWeights: 20_000})
 	if err != nil {
 		t.Fatal(err)
 	}
