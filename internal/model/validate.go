@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/sobolev/sobolev/internal/norm"
 )
 
 // MaxInputs is the most inputs that a network may have.
@@ -15,7 +17,7 @@ const MaxInputs = 1000
 // Validate reports the first part of m that is malformed or does not fit the others.
 func (m *Model) Validate() error {
 	for _, check := range []func() error{
-		m.Network.Validate, m.validateKinds, m.validateNames, m.validateBox, m.validateRanges, m.validateBounds,
+		m.Network.Validate, m.validateKinds, m.validateNames, m.validateOptions, m.validateBox, m.validateRanges, m.validateBounds,
 	} {
 		if err := check(); err != nil {
 			return err
@@ -56,6 +58,21 @@ func (m *Model) validateNames() error {
 		}
 	}
 	return nil
+}
+
+// validateOptions checks the options that are part of the claim.
+func (m *Model) validateOptions() error {
+	o := m.Options
+	switch {
+	case !slices.Contains([]string{"", "over", "under"}, o.Side):
+		return fmt.Errorf("the side %q is unknown; it must be over or under", o.Side)
+	case len(o.ExactAt) != 0 && len(o.ExactAt) != len(m.Inputs):
+		return fmt.Errorf("the exact point has %d coordinates for %d inputs", len(o.ExactAt), len(m.Inputs))
+	case o.Norm == "":
+		return nil
+	}
+	_, err := norm.Parse(o.Norm)
+	return err
 }
 
 func (m *Model) validateBox() error {
