@@ -11,6 +11,7 @@ import (
 	"github.com/sobolev/sobolev/internal/format/exchange"
 	"github.com/sobolev/sobolev/internal/model"
 	"github.com/sobolev/sobolev/internal/model/modeltest"
+	"github.com/sobolev/sobolev/relu"
 )
 
 var denseFormats = []string{"a.onnx", "a.nnet", "a.safetensors"}
@@ -45,6 +46,9 @@ func TestSkipsAreExportedWithAndWithoutABox(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for i := range 12 {
 		m := modeltest.Random(random, 20)
+		if i%2 == 0 {
+			m.Network = withoutCarriedInputs(m.Network)
+		}
 		bare, tolerance := m.WithoutClaim(""), 1e-10
 		if i%2 == 0 {
 			bare.Box = nil
@@ -61,6 +65,31 @@ func TestSkipsAreExportedWithAndWithoutABox(t *testing.T) {
 			t.Errorf("case %d: %+v, want %+v", i, got.Description, bare.Description)
 		}
 		modeltest.Agree(t, got.Network, m, tolerance)
+	}
+}
+
+func withoutCarriedInputs(from *relu.Network) *relu.Network {
+	net := &relu.Network{LayerSize: from.LayerSize, RowStart: []int{0}, Bias: from.Bias}
+	for row := range from.Bias {
+		sources, weights, _ := from.Row(from.Inputs() + row)
+		for k, source := range sources {
+			if row < from.LayerSize[1] || int(source) >= from.Inputs() {
+				net.Column, net.Weight = append(net.Column, source), append(net.Weight, weights[k])
+			}
+		}
+		net.RowStart = append(net.RowStart, len(net.Weight))
+	}
+	return net
+}
+
+func TestAnInputIsCarriedOnlyWithinABox(t *testing.T) {
+	t.Chdir(t.TempDir())
+	boxless := modeltest.Hinge().WithoutClaim("")
+	boxless.Box = nil
+	for _, name := range denseFormats {
+		if _, err := Save(t.Context(), boxless, []string{name}, 0); err == nil || !strings.Contains(err.Error(), "--var y=") {
+			t.Errorf("%s: got %v", name, err)
+		}
 	}
 }
 
@@ -82,7 +111,7 @@ func TestBoundsFile(t *testing.T) {
 		t.Errorf("got %s", text)
 	}
 	boxless := modeltest.Hinge().WithoutClaim("")
-	boxless.Box = nil
+	boxless.Box, boxless.Network = nil, withoutCarriedInputs(boxless.Network)
 	if files, err := Save(t.Context(), boxless, []string{"a.onnx"}, 0); err != nil || !strings.Contains(files[0].Summary, "older") {
 		t.Errorf("got %v, %v", files, err)
 	}

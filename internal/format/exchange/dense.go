@@ -26,6 +26,9 @@ func NumberSize(m *model.Model) int {
 func Chain(m *model.Model, numberSize int) (chain *relu.Chain, err error) {
 	net := m.Network
 	if m.Box == nil && !net.IsStandard() {
+		if err := checkNoInputIsCarried(m); err != nil {
+			return nil, err
+		}
 		if net, err = net.Standard(); err != nil {
 			return nil, err
 		}
@@ -39,6 +42,18 @@ func Chain(m *model.Model, numberSize int) (chain *relu.Chain, err error) {
 		return nil, err
 	}
 	return chain, CheckSize(float64(numberSize) * float64(chain.Size()))
+}
+
+// checkNoInputIsCarried refuses a network without a box in which an input skips a layer. Any ReLUs that
+// carry an unbounded value have a kink, at which automatic differentiation gets its slope wrong.
+func checkNoInputIsCarried(m *model.Model) error {
+	net := m.Network
+	later := net.Column[net.RowStart[net.LayerSize[1]]:]
+	if k := slices.IndexFunc(later, func(source int32) bool { return int(source) < net.Inputs() }); k >= 0 {
+		return fmt.Errorf("the input %s skips a layer, and dense layers keep its slope only within a range; give each input one, as in --var %[1]s=-100:100, or write a .relu or .c file",
+			m.Inputs[later[k]])
+	}
+	return nil
 }
 
 // CheckSize refuses a file of more than MaxBytes.
