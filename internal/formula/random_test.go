@@ -1,11 +1,15 @@
 package formula
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strconv"
 	"testing"
+	"time"
 
+	"github.com/sobolev/sobolev/internal/fuzztest"
 	"github.com/sobolev/sobolev/internal/interval"
 )
 
@@ -133,6 +137,7 @@ func checkRandomCell(r *rand.Rand, p *Problem, s sample) error {
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{
 		"sin(pi*x)*exp(y)", "np.sinc(x)²−x⁻¹", "atan2(y, x)^-1.5e-3", "max(x, 1_0, y)/(x - y)", "2x", "1e999999999", "|x|",
+		"clip(hypot(x, y), 0.1, 2**3)·π", "a = sqrt(abs(x)) + math.log1p(y^2)", "((x + 1)^9)^9/3^-700", "softplus(x)×erf(cbrt(y)) − pow(e, x)",
 		"L = 2\nz in [0, L] # a range\r\nu = (x +\n z)\noutput v = log(u)\noutput u",
 	} {
 		f.Add(seed, "y=-1:2*pi")
@@ -140,15 +145,50 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text, variable string) {
 		variables := []string{"x=0:1", variable}
 		for _, source := range []Source{{Variables: variables, Formulas: []string{text}}, {Variables: variables, File: text}} {
-			p, err := Parse(source)
+			var p *Problem
+			var err error
+			fuzztest.Frugal(t, 8*fuzztest.Allowance(len(text)+len(variable)), func() { p, err = Parse(source) })
 			if err != nil {
 				_ = requireError(t, err)
-				continue
+			} else {
+				checkParsed(t, p)
 			}
-			checkNormalForm(t, p.Graph)
-			if err := p.CheckDomain(t.Context()); err != nil {
-				_ = requireError(t, err)
-			}
+		}
+	})
+}
+
+func checkParsed(t *testing.T, p *Problem) {
+	checkNormalForm(t, p.Graph)
+	var middle []float64
+	for _, v := range p.Inputs {
+		if !(v.Lo < v.Hi) || math.IsInf(v.Lo, 0) || math.IsInf(v.Hi, 0) {
+			t.Fatalf("%s has the range %v:%v", v.Name, v.Lo, v.Hi)
+		}
+		middle = append(middle, v.Lo/2+v.Hi/2)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond) // a search may be long, but must stop when told
+	defer cancel()
+	if err := p.CheckDomain(ctx); err != nil {
+		if ctx.Err() == nil {
+			_ = requireError(t, err)
+		}
+		return
+	}
+	if at, all := expansion(tapeOf(p), 0, pointBox(middle)...)[0], p.Graph.Node(p.Outputs[0].Node).Range; at.IsFinite() && !overlap(all, at) {
+		t.Errorf("the value at %v is in %v, outside the node's range %v", middle, at, all)
+	}
+}
+
+func FuzzConstant(f *testing.F) {
+	for _, seed := range []string{"2*pi", "-1.5e-3", "1_000.5", ".5", "10^-3", "sqrt(2)/3", "1e-400", "0x10"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		got, err := ParseConstant(text)
+		if err != nil {
+			_ = requireError(t, err)
+		} else if want, err := strconv.ParseFloat(text, 64); !(got.Lo <= got.Hi) || err == nil && (want < got.Lo || got.Hi < want) {
+			t.Errorf("%q is enclosed in %v", text, got)
 		}
 	})
 }

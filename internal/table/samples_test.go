@@ -3,11 +3,18 @@ package table
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"math"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/sobolev/sobolev/internal/format/npy"
+	"github.com/sobolev/sobolev/internal/fuzztest"
 )
 
 // load reads files of the given contents, and spells the samples or the error.
@@ -153,7 +160,11 @@ const sheetXML = `<worksheet><sheetData>
 <row r="5"><c r="B5"><v>2</v></c><c r="C5"><v>2.5E-1</v></c></row>
 </sheetData></worksheet>`
 
-func book(sheet string) string {
+const sharedXML = `<sst xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><si><r><t>x</t></r><r><t> (m)</t></r></si></sst>`
+
+func book(sheet string) string { return bookWith(sheet, sharedXML) }
+
+func bookWith(sheet, shared string) string {
 	const schemas = "http://schemas.openxmlformats.org/"
 	const links = schemas + "officeDocument/2006/relationships"
 	link := func(kind, target string) string {
@@ -165,10 +176,10 @@ func book(sheet string) string {
 		"xl/workbook.xml":            `<workbook xmlns="` + schemas + `spreadsheetml/2006/main" xmlns:r="` + links + `"><sheets><sheet name="Data" sheetId="9" r:id="rId1"/></sheets></workbook>`,
 		"xl/_rels/workbook.xml.rels": link("worksheet", "worksheets/a.xml"),
 		"_rels/.rels":                link("officeDocument", "xl/workbook.xml"),
-		"xl/sharedStrings.xml":       `<sst xmlns="` + schemas + `spreadsheetml/2006/main"><si><r><t>x</t></r><r><t> (m)</t></r></si></sst>`,
+		"xl/sharedStrings.xml":       shared,
 		"xl/worksheets/a.xml":        sheet,
 	} {
-		part, _ := archive.Create(name)
+		part, _ := archive.CreateHeader(&zip.FileHeader{Name: name})
 		_, _ = io.WriteString(part, content)
 	}
 	_ = archive.Close()
@@ -181,14 +192,65 @@ func TestWorkbooksStream(t *testing.T) {
 }
 
 func FuzzLoad(f *testing.F) {
-	f.Add("Title\nx;\"y (m)\"\r\n0,5;1 # c\n\n2;3\n")
-	f.Add("1 2 3\n1 2\n4 5 6\n7 8 9\n")
-	f.Add(array("<f4", true, "(1, 2)", []float32{1, 2}))
+	for _, seed := range []string{
+		"Title\nx;\"y (m)\"\r\n0,5;1 # c\n\n2;3\n", "1 2 3\n1 2\n4 5 6\n7 8 9\n", "a (input),y,dy/da\nm,s,-\n1,2,3\n4,5,6\n",
+		",0,1\n0,0.5,-1\n1,2,0.25\n", "# x: a b\n1 2\n3 4\n", "a/b;1;2\n3;4;1.250\n5;6;0.5\n", array("<f4", true, "(2, 2)", []float32{1, 2, 3, 4}),
+	} {
+		f.Add(seed)
+	}
+	path := filepath.Join(f.TempDir(), "table")
 	f.Fuzz(func(t *testing.T, content string) {
-		for _, kind := range []string{"", Bare, Bordered, Listed} {
-			if got := load(t, Source{Matrix: kind}, content); strings.Contains(got, ", and the first has") {
-				t.Errorf("columns of unequal length: %s", got)
-			}
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
 		}
+		for _, kind := range []string{"", Bare, Bordered, Listed} {
+			fuzztest.Frugal(t, 4*fuzztest.Allowance(len(content)), func() {
+				if s, err := Load(t.Context(), Source{Paths: []string{path}, Matrix: kind}); err == nil {
+					checkLoaded(t, s)
+				}
+			})
+		}
+	})
+}
+
+func checkLoaded(t *testing.T, s *Samples) {
+	if len(s.X) != len(s.Inputs) || len(s.Y) != len(s.Outputs) || s.checkNames() != nil {
+		t.Fatalf("the names do not fit the columns: %v", s)
+	}
+	for _, column := range slices.Concat(s.X, s.Y) {
+		if _, err := admitFinite(column); err != nil || len(column) != len(s.X[0]) {
+			t.Fatalf("a column is short or not finite: %v", s)
+		}
+	}
+}
+
+// FuzzWorkbook mutates the parts inside the archive, as its checksums would stop a mutation of the file.
+func FuzzWorkbook(f *testing.F) {
+	f.Add(sheetXML, sharedXML)
+	f.Add(`<worksheet><sheetData><row><c t="b"><v>1</v></c><c t="e"><v>#N/A</v></c><c t="str"><v>2</v></c><c t="d"><v>2020-01-01</v></c></row></sheetData></worksheet>`, "")
+	f.Fuzz(func(t *testing.T, sheet, shared string) {
+		fuzztest.Frugal(t, 1<<30, func() { // a sheet may have a million empty rows
+			text, err := sheetText([]byte(bookWith(sheet, shared)), "")
+			if err != nil {
+				return
+			}
+			first, _, _ := bytes.Cut(text, []byte{'\n'})
+			for line := range bytes.Lines(text) {
+				if bytes.Count(line, []byte{'\t'}) != bytes.Count(first, []byte{'\t'}) {
+					t.Fatalf("the rows %q and %q differ in width", first, line)
+				}
+			}
+		})
+	})
+}
+
+func FuzzArray(f *testing.F) {
+	six := []float32{1, 2, 3, 4, 5, 6}
+	for _, seed := range []string{array("<f4", true, "(2, 3)", six), array(">i2", false, "(6, 2)", six), array("<f8", false, "(3,)", six), array("|u1", true, "(12L, 2L)", six)} {
+		header, data, _ := strings.Cut(seed[len(npy.Magic)+4:], "\n")
+		f.Add(header, data)
+	}
+	f.Fuzz(func(t *testing.T, header, data string) {
+		checkAnyTable(t, string(binary.LittleEndian.AppendUint16([]byte(npy.Magic+"\x01\x00"), uint16(len(header))))+header+data)
 	})
 }

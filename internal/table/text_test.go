@@ -5,8 +5,11 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/sobolev/sobolev/internal/fuzztest"
 )
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
@@ -96,21 +99,36 @@ func TestBadAndAmbiguousText(t *testing.T) {
 }
 
 func FuzzTable(f *testing.F) {
-	f.Add("Title\nx;\"y (m)\"\r\n0,5;1 # c\n\n2;3\n")
-	f.Add("# y x\n1 2\n")
-	f.Add(array("<f4", true, "(1, 2)", []float32{1, 2}))
-	f.Fuzz(func(t *testing.T, content string) {
-		for _, want := range []Selection{xy, {Names: xy.Names, Columns: []string{"3", "1"}}} {
-			var first, second bytes.Buffer
-			if convert(t.Context(), strings.NewReader(content), want, Output{Format: CSV, Writer: &first}) != nil {
-				continue
-			}
-			written := first.String()
-			if err := convert(t.Context(), &first, xy, Output{Format: CSV, Writer: &second}); err != nil || second.String() != written {
-				t.Errorf("%q reads back as %q, %v", written, &second, err)
-			}
+	for _, seed := range []string{
+		"Title\nx;\"y (m)\"\r\n0,5;1 # c\n\n2;3\n", "# y x\n1 2\n", ",0,1\n0,2,3\n", "0,1\n0.5,2\n1,3\n", "n|x|y\n-|m|s\nTotal|1|2\n",
+		"\"x\" \"y\"\n\"1\" 1.5D-1 2\n", "sep=;\nx;y\n1.250;2\n0.5;1\x1a", "\xff\xfe1\x00\t\x002\x00", "n,x,y\n\"a\n\"\"\",1,2\r",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(checkAnyTable)
+}
+
+// checkAnyTable checks that a table means the same however it arrives, and that what was read survives being written.
+func checkAnyTable(t *testing.T, content string) {
+	for _, want := range []Selection{xy, {Names: xy.Names, Columns: []string{"3", "1"}}} {
+		var whole, trickled, again bytes.Buffer
+		var err error
+		fuzztest.Frugal(t, 4*fuzztest.Allowance(len(content)), func() {
+			err = convert(t.Context(), strings.NewReader(content), want, Output{Format: CSV, Writer: &whole})
+		})
+		if err != nil {
+			continue
 		}
-	})
+		written := whole.String()
+		err = convert(t.Context(), iotest.OneByteReader(strings.NewReader(content)), want, Output{Format: CSV, Writer: &trickled})
+		// The number that settles a comma counts only once it has come.
+		if early := err != nil && strings.Contains(err.Error(), "the comma in"); !early && (err != nil || trickled.String() != written) {
+			t.Errorf("%q becomes %q, %v, a byte at a time", written, &trickled, err)
+		}
+		if err := convert(t.Context(), &whole, xy, Output{Format: CSV, Writer: &again}); err != nil || again.String() != written {
+			t.Errorf("%q reads back as %q, %v", written, &again, err)
+		}
+	}
 }
 
 func BenchmarkText(b *testing.B) {

@@ -1,12 +1,14 @@
 package nnet
 
 import (
+	"bytes"
 	"io"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/sobolev/sobolev/internal/fuzztest"
 	"github.com/sobolev/sobolev/internal/model"
 	"github.com/sobolev/sobolev/internal/model/modeltest"
 	"github.com/sobolev/sobolev/relu"
@@ -137,8 +139,12 @@ func FuzzRead(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if m, err := Read(strings.NewReader(text)); err == nil && !m.Network.IsStandard() {
-			t.Error("dense layers gained a skip connection")
-		}
+		write := func(w io.Writer, m *model.Model) error { _, err := Write(w, m); return err }
+		read := func(file []byte) (*model.Model, error) { return Read(bytes.NewReader(file)) }
+		fuzztest.Frugal(t, fuzztest.Allowance(len(text)), func() {
+			if m, err := read([]byte(text)); err == nil {
+				modeltest.Survives(t, m, write, read)
+			}
+		})
 	})
 }

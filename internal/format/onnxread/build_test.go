@@ -34,6 +34,9 @@ func parse(text string) *onnxpb.ModelProto {
 	g := &onnxpb.GraphProto{Output: []*onnxpb.ValueInfoProto{{Name: new("y")}}}
 	for statement := range strings.SplitSeq(text, ";") {
 		words := strings.Fields(statement)
+		if len(words) == 0 {
+			continue
+		}
 		name, rest, _ := strings.Cut(words[0], ":")
 		shape, values, stored := strings.Cut(rest, "=")
 		switch {
@@ -65,7 +68,10 @@ func parseNode(words []string) *onnxpb.NodeProto {
 			node.Input = append(node.Input, strings.Trim(word, "_"))
 			continue
 		}
-		a := &onnxpb.AttributeProto{Name: &name, F: new(float32(numbers(value)[0])), I: &wholes(value)[0], Ints: wholes(value)}
+		a := &onnxpb.AttributeProto{Name: &name, Ints: wholes(value)}
+		if len(a.Ints) > 0 {
+			a.F, a.I = new(float32(numbers(value)[0])), &a.Ints[0]
+		}
 		for _, v := range numbers(value) {
 			a.Floats = append(a.Floats, float32(v))
 		}

@@ -1,13 +1,17 @@
 package onnxread
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/sobolev/sobolev/internal/format/onnx"
 	"github.com/sobolev/sobolev/internal/format/onnx/onnxpb"
+	"github.com/sobolev/sobolev/internal/fuzztest"
+	"github.com/sobolev/sobolev/internal/model"
 	"github.com/sobolev/sobolev/internal/model/modeltest"
 )
 
@@ -141,9 +145,25 @@ func FuzzRead(f *testing.F) {
 	for text := range graphs {
 		f.Add(encode(f, parse(text)))
 	}
-	folder := f.TempDir()
-	f.Fuzz(func(t *testing.T, file []byte) {
-		m, err := decode(t, file, folder)
+	f.Fuzz(checkAnyFile)
+}
+
+// FuzzGraph mutates operators, shapes and attributes, where most mutations of a file only break its encoding.
+func FuzzGraph(f *testing.F) {
+	for text := range graphs {
+		f.Add(text, uint8(13))
+	}
+	f.Fuzz(func(t *testing.T, text string, opset uint8) {
+		m := parse(text)
+		m.OpsetImport[0].Version = new(int64(opset % 24))
+		checkAnyFile(t, encode(t, m))
+	})
+}
+
+func checkAnyFile(t *testing.T, file []byte) {
+	const work = 4 << 30 // the tracer's credit, with the slack of growing slices
+	fuzztest.Frugal(t, work, func() {
+		m, err := decode(t, file, "testdata/none")
 		if err != nil {
 			return
 		}
@@ -151,6 +171,10 @@ func FuzzRead(f *testing.F) {
 			if sources, _, _ := m.Network.Row(neuron); len(slices.Compact(slices.Sorted(slices.Values(sources)))) != len(sources) {
 				t.Fatalf("neuron %d names a source twice", neuron)
 			}
+		}
+		if m.Network.IsStandard() && m.Network.Neurons() < 1000 {
+			write := func(w io.Writer, m *model.Model) error { return onnx.Write(w, m, 0) }
+			modeltest.Survives(t, m, write, func(file []byte) (*model.Model, error) { return decode(t, file, "") })
 		}
 	})
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/nlpodyssey/safetensors"
 
+	"github.com/sobolev/sobolev/internal/fuzztest"
 	"github.com/sobolev/sobolev/internal/model"
 	"github.com/sobolev/sobolev/internal/model/modeltest"
 	"github.com/sobolev/sobolev/relu"
@@ -117,14 +118,23 @@ func TestOptionalPartsOfLaterVersionsAreSkipped(t *testing.T) {
 	}
 }
 
+// FuzzRead supplies the header's length and the checksum, so that mutations reach validation.
 func FuzzRead(f *testing.F) {
-	f.Add(encode(f, modeltest.Hinge()))
-	f.Fuzz(func(t *testing.T, file []byte) {
-		if m, err := decode(mend(file)); err == nil {
-			if _, err := decode(encode(t, m)); err != nil {
+	seed := encode(f, modeltest.Hinge())
+	end := 8 + binary.LittleEndian.Uint64(seed)
+	f.Add(seed[8:end], seed[end:])
+	f.Fuzz(func(t *testing.T, header, data []byte) {
+		file := mend(slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header, data))
+		fuzztest.Frugal(t, fuzztest.Allowance(len(file)), func() {
+			m, err := decode(file)
+			if err != nil {
+				return
+			}
+			saved := encode(t, m)
+			if again, err := decode(saved); err != nil || !bytes.Equal(encode(t, again), saved) {
 				t.Errorf("a model that was read does not survive saving: %v", err)
 			}
-		}
+		})
 	})
 }
 

@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/nlpodyssey/safetensors"
 
 	"github.com/sobolev/sobolev/internal/format/floats"
+	"github.com/sobolev/sobolev/internal/fuzztest"
 	"github.com/sobolev/sobolev/internal/model"
 	"github.com/sobolev/sobolev/internal/model/modeltest"
 )
@@ -84,16 +86,23 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+// FuzzRead mutates the header apart from its length, which must match it.
 func FuzzRead(f *testing.F) {
 	var ours bytes.Buffer
 	if err := Write(&ours, modeltest.Hinge()); err != nil {
 		f.Fatal(err)
 	}
-	f.Add(ours.Bytes())
-	f.Add(encode(mixed()))
-	f.Fuzz(func(t *testing.T, file []byte) {
-		if m, err := decode(file, true); err == nil && m.Status == model.Proved {
-			t.Error("a claim was read as proved")
-		}
+	for _, file := range [][]byte{ours.Bytes(), encode(mixed())} {
+		end := 8 + binary.LittleEndian.Uint64(file)
+		f.Add(file[8:end], file[end:])
+	}
+	f.Fuzz(func(t *testing.T, header, data []byte) {
+		file := slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header, data)
+		read := func(file []byte) (*model.Model, error) { return decode(file, true) }
+		fuzztest.Frugal(t, fuzztest.Allowance(len(file)), func() {
+			if m, err := read(file); err == nil {
+				modeltest.Survives(t, m, Write, read)
+			}
+		})
 	})
 }
