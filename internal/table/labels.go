@@ -2,7 +2,6 @@ package table
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -54,8 +53,35 @@ func countsFromZero(cells [][]byte) bool {
 	return len(cells) > 0
 }
 
-var errCountingLine = errors.New("the first line of numbers counts 0, 1, …, and may be a row or the header that pandas writes; " +
-	"start it with # if it is a header, or put names above it if it is a row")
+// isSummary reports whether a cell labels a row that sums up others, as "Total:", "North average" and "std" do.
+// Min and max also name operating points, so they count only in a column that does not name every row.
+func isSummary(cell []byte, named bool) bool {
+	var lower [32]byte
+	if len(cell) > len(lower) || len(cell) == 0 || cell[0] <= '9' && cell[len(cell)-1] <= '9' && cell[len(cell)-1] >= '0' {
+		return false
+	}
+	for i, c := range cell {
+		if lower[i] = c; 'A' <= c && c <= 'Z' {
+			lower[i] += 'a' - 'A'
+		}
+	}
+	label, _, _ := bytes.Cut(lower[:len(cell)], []byte{'('})
+	label = bytes.Trim(label, " :.*=")
+	switch string(label) {
+	case "sum", "totals", "subtotal", "avg", "mean", "median", "std", "stdev", "std dev", "standard deviation", "count", "Σ", "Ø",
+		"summe", "gesamt", "gesamtergebnis", "mittelwert", "durchschnitt", "somme", "moyenne", "suma", "promedio", "totale", "totaal":
+		return true
+	case "min", "max", "minimum", "maximum":
+		return !named
+	}
+	first, last, _ := bytes.Cut(label, []byte{' '})
+	isTotal := func(word []byte) bool { return string(word) == "total" || string(word) == "average" }
+	return isTotal(last) || isTotal(first) && bytes.IndexByte(last, ' ') < 0
+}
+
+func errSummary(cell []byte) error {
+	return fmt.Errorf("%s marks a summary of other rows; delete the row or start it with #, or change the label if it is data", excerpt(cell))
+}
 
 // checkTotals refuses a last row that is the sum of the others in every column.
 func checkTotals(columns [][]float64) error {

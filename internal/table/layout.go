@@ -19,6 +19,7 @@ type layout struct {
 	span      int      // the cells past these are empty
 	columns   []int    // the selected ones
 	start     int      // the offset of the first row in the text
+	bare      bool     // only comments come before that row
 }
 
 // label names a column in a message.

@@ -179,7 +179,7 @@ func (f *file) arrayLines(ctx context.Context) ([]numberLine, error) {
 func (f *file) numberLines(kind string) (lines []numberLine, fault error) {
 	var marks decimalMarks
 	var separator byte
-	total := 0
+	total, points := 0, &groupingPoint{}
 	err := f.eachLine(func(l line) bool {
 		if isComment(l.text) {
 			return true
@@ -196,8 +196,13 @@ func (f *file) numberLines(kind string) (lines []numberLine, fault error) {
 			first = 1
 		}
 		if kind == Bare && l.number == 1 && separator != blanks && countsFromZero(cells) {
-			fault = fmt.Errorf("%s: %w", f.name, errCountingLine)
+			fault = fmt.Errorf("%s: %w", f.name, errCountingLine(l.number, l.text))
 			return false
+		}
+		if points != nil && separator == ';' {
+			if points.columns = firstColumns(len(cells))[first:]; points.weigh(cells, l.number) {
+				points = nil
+			}
 		}
 		var values []float64
 		if values, fault = parseLine(cells[:filled(cells)], first, &marks, separator); fault != nil {
@@ -208,6 +213,8 @@ func (f *file) numberLines(kind string) (lines []numberLine, fault error) {
 	})
 	if total > maxValues {
 		err = errTooLarge
+	} else if err == nil && fault == nil && points != nil {
+		err = points.verdict()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.name, err)

@@ -96,7 +96,7 @@ func (p *preamble) read(at title) (found *layout, err error) {
 	if p.header != nil {
 		return p.header, nil // and decoding will say what is wrong with this row
 	}
-	l.start = at.offset
+	l.start, l.bare = at.offset, len(p.titles) == 0
 	return l, p.finishWithoutHeader(l)
 }
 

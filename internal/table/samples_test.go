@@ -69,6 +69,7 @@ func TestWholeTables(t *testing.T) {
 	expectLoad(t, "[x] [f] [[0.5 2]] [[-1 0.25]]", Source{}, ",0,1\n0,0.5,-1\n1,2,0.25\n")
 	expectLoad(t, "[x] [L_D] [[2 5]] [[1 4]]", Source{UsualInputs: []string{"x"}, UsualOutputs: []string{"L_D"}}, "L/D,X (m),z\n1,2,3\n4,5,6\n")
 	expectLoad(t, want, Source{UsualInputs: []string{"a"}, UsualOutputs: []string{"b"}}, "x,y\n0.5,-1\n2,0.25\n")
+	expectLoad(t, "[[0 0.5 1]] [[1 2 3]]", Source{}, "0,1\n0.5,2\n1,3\n")
 	expectLoad(t, "[x1 x2] [f] [[1 4] [2 5]] [[3 6]]", Source{}, "1 2 3\n4 5 6\n")
 	expectLoad(t, "[Mach_number] [_2nd L_D]", roles("1", ""), "Mach number (-),2nd,L/D\n1,2,3\n4,5,6\n")
 }
@@ -86,26 +87,28 @@ func TestDerivativeColumns(t *testing.T) {
 
 func TestBadWholeTables(t *testing.T) {
 	for content, want := range map[string]string{
-		"":                               "no rows",
-		"x,y\n":                          "no rows",
-		"x,y\n1,2\n":                     "1 row, which is too few",
-		"x,y\n1,a\n2,3\n4,5\n":           `row 1 (line 2), column y: "a" is not a number`,
-		"x,y\nN/A,N/A\n2,3\n4,5\n":       "row 1 (line 2), column x",
-		"x,y\n1 m,2 s\n2,3\n4,5\n":       "row 1 (line 2), column x",
-		"0,1\n0.5,2.0\n1.5,3.0\n":        "the header that pandas writes",
-		"1,2\n1,2,3\n4,5,6\n":            "row 1 has 2 cells",
-		"x,y,z\n1,2,NA\n2,3,NA\n3,4,5\n": `column z: "NA" is not a number`,
-		"x,y,z\n1,2,5%\n2,3,6%\n":        `column z: "5%" is not a number`,
-		"n,x,y\na,1,2\nb,2,3\nc,3,3\nTotal,6,8\n": "row 4, the last, is the sum",
-		"x,y\n1,2\n2,3\n4\n":                      "row 3 (line 4): the row has 1 cell",
-		"x,y\n1,2\n2,nan\n":                       "row 2 (line 3), column y: NaN is not a finite",
-		"x,y\n1,2\n1,3\n":                         "column x is constant",
-		"x,y\n1,2\n2,1e200\n":                     "past the limit",
-		"x\n1\n2\n":                               "leaves none",
-		"x (m),x (s)\n1,2\n3,4\n":                 "two columns would be called x",
-		"\x00\x01\x02":                            "not a text table",
-		book(sheetXML)[:200]:                      "nor a whole .xlsx workbook",
-		book(sheetXML[:200]):                      "the workbook is damaged",
+		"":                                       "no rows",
+		"x,y\n":                                  "no rows",
+		"x,y\n1,2\n":                             "1 row, which is too few",
+		"x,y\n1,a\n2,3\n4,5\n":                   `row 1 (line 2), column y: "a" is not a number`,
+		"x,y\nN/A,N/A\n2,3\n4,5\n":               "row 1 (line 2), column x",
+		"x,y\n1 m,2 s\n2,3\n4,5\n":               "row 1 (line 2), column x",
+		"0,1\n0.5,2.0\n1.5,3.0\n":                "the header that pandas writes",
+		"1,2\n1,2,3\n4,5,6\n":                    "row 1 has 2 cells",
+		"x,y,z\n1,2,NA\n2,3,NA\n3,4,5\n":         `column z: "NA" is not a number`,
+		"x,y,z\n1,2,5%\n2,3,6%\n":                `column z: "5%" is not a number`,
+		"n,x,y\na,1,2\nb,2,3\nc,3,3\n,6,8\n":     "row 4, the last, is the sum",
+		"n,x,y\na,1,2\nb,2,3\nAverage,1.5,2.5\n": `row 3 (line 4), column n: "Average" marks a summary`,
+		"x;y\n980;2\n1.250;3\n":                  `line 3: between semicolons the point in "1.250"`,
+		"x,y\n1,2\n2,3\n4\n":                     "row 3 (line 4): the row has 1 cell",
+		"x,y\n1,2\n2,nan\n":                      "row 2 (line 3), column y: NaN is not a finite",
+		"x,y\n1,2\n1,3\n":                        "column x is constant",
+		"x,y\n1,2\n2,1e200\n":                    "past the limit",
+		"x\n1\n2\n":                              "leaves none",
+		"x (m),x (s)\n1,2\n3,4\n":                "two columns would be called x",
+		"\x00\x01\x02":                           "not a text table",
+		book(sheetXML)[:200]:                     "nor a whole .xlsx workbook",
+		book(sheetXML[:200]):                     "the workbook is damaged",
 	} {
 		expectLoad(t, want, Source{}, content)
 	}
@@ -148,6 +151,8 @@ func TestMatrices(t *testing.T) {
 	expectLoad(t, "line 2 has 2 numbers where the matrix has 3", bare, "1,2,3\n4,5\n")
 	expectLoad(t, "line 2, column 2: the cell is empty", bare, "1,2,3\n4,,6\n")
 	expectLoad(t, "the header that pandas writes", bare, "0,1,2\n4,5,6\n7,8,9\n")
+	expectLoad(t, `the point in "1.250"`, bare, "4;1.250\n7;8\n")
+	expectLoad(t, "[[4 1.25 0.5 8]]", bare, "4;1.250\n0.5;8\n")
 	expectLoad(t, "different axes", bare, "1,2\n3,4\n", "1,2,3\n4,5,6\n")
 	expectLoad(t, "each matrix needs 2", Source{Matrix: Listed}, "1 2 3\n1 2\n4 5 6\n")
 	expectLoad(t, "one for each matrix", Source{Matrix: Bare, Outputs: []string{"a", "b"}}, "1,2\n3,4\n")

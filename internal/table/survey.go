@@ -76,9 +76,6 @@ func (f *file) findHeader(names []string) error {
 		return err
 	}
 	if f.header = bestHeader(lines[:first], row, names); f.header == nil {
-		if cells := split(nil, lines[first], row.separator); row.separator != blanks && len(cells) > 1 && countsFromZero(cells) {
-			return errCountingLine
-		}
 		f.header = make([]string, row.width)
 	}
 	f.text = labelColumns(lines[first:], row.separator, len(f.header))

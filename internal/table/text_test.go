@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -96,6 +97,48 @@ func TestBadAndAmbiguousText(t *testing.T) {
 	expectError(t, "x\n1\n\"\"\n", Selection{Names: []string{"x"}}, "the cell is empty")
 	expectError(t, "x,y\n1,2\n", Selection{Names: []string{"x", "X"}}, "column 1 could be x or X")
 	expectError(t, strings.Repeat("1 ", maxRecordSize), xy, "past the limit of 4 MiB")
+}
+
+func TestPointBetweenSemicolons(t *testing.T) {
+	expectError(t, "x;y\n980;2\n-1.250;3\n12.500;4\n", xy, `line 3: between semicolons the point in "-1.250" may group thousands, and no other number tells; write -1250 if it does, and -1.2500 if`)
+	expectError(t, "day;x;y\n1.5.2020;1.250;3\n", xy, "may group thousands")
+	expectError(t, "1.250;3\n0,5;1\n", xy, "disagree on the decimal mark")
+	for _, sure := range []string{"0.125", "1.25", "1234.567", "1.2e3"} {
+		rows := strings.Repeat("1.250;3\n", 50)
+		v, _ := parseNumber([]byte(sure))
+		expectRows(t, rows+"4;"+sure, xy, strings.Repeat("1.25,3\n", 50)+fmt.Sprintf("4,%v\n", v))
+	}
+	expectRows(t, "1.250,3\n", xy, "1.25,3\n")
+}
+
+func TestFirstLineThatCountsFromZero(t *testing.T) {
+	x := Selection{Names: []string{"x"}}
+	for _, content := range []string{"0,1\n0.5,2.0\n1.5,3e-05\n", "0\t1\n2\t3\n", "# saved\n0;1\n2;0,5\n3;1,0\n"} {
+		expectError(t, content, xy, `"0,1", may be a row or the header that pandas writes`)
+	}
+	expectError(t, "0\n0.5\n1.0\n", x, `line 1, "0", may be a row`)
+	for content, rows := range map[string]string{
+		"0,1\n":              "0,1\n",
+		"0,1\n0.5,1\n1,1\n":  "0,1\n0.5,1\n1,1\n",
+		"+0,1\n0.5,2.0\n":    "0,1\n0.5,2\n",
+		"0 1\n0.5 2.0\n":     "0,1\n0.5,2\n",
+		"x,y\n0,1\n0.5,2.0":  "0,1\n0.5,2\n",
+		"#0,1\n0.5,2.0\n":    "0.5,2\n",
+		",0,1\n0,0,1\n1,2,3": "0,1\n2,3\n",
+	} {
+		expectRows(t, content, xy, rows)
+	}
+	expectRows(t, "0\n1\n2\n", x, "0\n1\n2\n")
+	expectRows(t, "0\n0.5\n1\n", x, "0\n0.5\n1\n")
+}
+
+func TestRowsThatSumUpOthers(t *testing.T) {
+	for _, label := range []string{"Total", "AVERAGE:", "Grand Total", "mean (n=2)", "Summe", "Max", "Total 2020"} {
+		expectError(t, "run,x,y\n1,1,2\n"+label+",1,2\n2,3,4\n", xy, fmt.Sprintf("row 2 (line 3), column run: %q marks a summary", label))
+	}
+	expectError(t, "x,y,\n1,2\n1,2,total\n", xy, "marks a summary")
+	expectError(t, "Total,1,2\na,1,2\n", Selection{Names: xy.Names, Columns: []string{"2", "3"}}, "row 1, column 1")
+	expectRows(t, "rating,x,y\nidle,1,2\nmax,3,4\ntotal loss of lift,5,6\n", xy, "1,2\n3,4\n5,6\n")
 }
 
 func FuzzTable(f *testing.F) {
