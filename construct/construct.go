@@ -33,6 +33,12 @@ func cube(d int, lo, hi float64) []relu.Range {
 	return slices.Repeat([]relu.Range{{Lo: lo, Hi: hi}}, d)
 }
 
+// scalar emits a network with one output.
+func scalar(box []relu.Range, output func(*emit.Emitter, []emit.Value) emit.Value) *relu.Network {
+	net, _ := emit.Network(box, func(e *emit.Emitter, x []emit.Value) []emit.Value { return []emit.Value{output(e, x)} })
+	return net
+}
+
 // Square returns sqₘ of Proposition C.1, which interpolates x² at the multiples
 // of 2⁻ᵐ. On [0, 1] its value is within 2^(−2m−2) and its slope within 2⁻ᵐ.
 // It has at most 6m+1 weights and 3m/2+1 layers.
@@ -40,9 +46,7 @@ func Square(m int) (*relu.Network, error) {
 	if err := checkBits(m); err != nil {
 		return nil, err
 	}
-	e, x := emit.New(cube(1, 0, 1))
-	net, _ := e.Finish(e.Square(x[0], 1, m))
-	return net, nil
+	return scalar(cube(1, 0, 1), func(e *emit.Emitter, x []emit.Value) emit.Value { return e.Square(x[0], 1, m) }), nil
 }
 
 // Multiply returns x ×̃ y = 2K²·(sqₘ(|x+y|/2K) − sqₘ(|x|/2K) − sqₘ(|y|/2K)) of
@@ -55,14 +59,14 @@ func Multiply(K float64, m int) (*relu.Network, error) {
 	if err := checkBits(m); err != nil {
 		return nil, err
 	}
-	e, x := emit.New(cube(2, -K, K))
 	// Rounded down, so that the scaled factors stay within [−1, 1].
 	scale := 1 / K
 	if math.FMA(scale, K, -1) > 0 {
 		scale = math.Nextafter(scale, 0)
 	}
-	net, _ := e.Finish(e.Multiply(x[0].Times(scale), x[1].Times(scale), m).Times(K * K))
-	return net, nil
+	return scalar(cube(2, -K, K), func(e *emit.Emitter, x []emit.Value) emit.Value {
+		return e.Multiply(x[0].Times(scale), x[1].Times(scale), m).Times(K * K)
+	}), nil
 }
 
 // Product returns the nested ×̃ of Lemma C.5, for k factors in [−1, 1]. Its value
@@ -75,7 +79,5 @@ func Product(k, m int) (*relu.Network, error) {
 	if err := checkBits(m); err != nil {
 		return nil, err
 	}
-	e, x := emit.New(cube(k, -1, 1))
-	net, _ := e.Finish(e.Product(x, m))
-	return net, nil
+	return scalar(cube(k, -1, 1), func(e *emit.Emitter, x []emit.Value) emit.Value { return e.Product(x, m) }), nil
 }

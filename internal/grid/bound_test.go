@@ -29,15 +29,17 @@ func TestProductNoise(t *testing.T) {
 		for _, lo := range [][2]float64{{0, 0}, {0, -1}, {-1, -1}} {
 			total := 0.0
 			for _, parts := range [][]float64{{1, 0}, {0, 1}, {1, 1}} {
-				e, held := emit.New([]relu.Range{{Lo: emit.Headroom, Hi: 1 - lo[0] + emit.Headroom}, {Lo: emit.Headroom, Hi: 1 - lo[1] + emit.Headroom}})
-				var argument emit.Value
-				for i, part := range parts {
-					if part != 0 {
-						argument = argument.Plus(1, held[i].Shift(lo[i]-emit.Headroom))
-					}
-				}
 				limit := parts[0] + parts[1]
-				noise := noiseOfRows(e.Finish(e.Square(argument, limit, bits+int(limit)-2).Shift(emit.Headroom)))
+				box := []relu.Range{{Lo: emit.Headroom, Hi: 1 - lo[0] + emit.Headroom}, {Lo: emit.Headroom, Hi: 1 - lo[1] + emit.Headroom}}
+				noise := noiseOfRows(emit.Network(box, func(e *emit.Emitter, held []emit.Value) []emit.Value {
+					var argument emit.Value
+					for i, part := range parts {
+						if part != 0 {
+							argument = argument.Plus(1, held[i].Shift(lo[i]-emit.Headroom))
+						}
+					}
+					return []emit.Value{e.Square(argument, limit, bits+int(limit)-2).Shift(emit.Headroom)}
+				}))
 				folds := 2 * sum(noise[:len(noise)-1]...)
 				if folds > foldNoise {
 					t.Fatalf("%d bits, factors from %v: the folds may move by %g", bits, lo, folds)

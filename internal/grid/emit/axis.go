@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"context"
 	"math"
 
 	"github.com/sobolev/sobolev/internal/interval"
@@ -66,16 +67,16 @@ func (s Spacing) Axes(box []relu.Range, cells []int) []Axis {
 	return axes
 }
 
-// onAxes starts a network, and returns the coordinates.
-func onAxes(axes []Axis, room count) (*Emitter, []Value) {
+// onAxes runs a construction whose inputs are the coordinates.
+func onAxes(ctx context.Context, axes []Axis, construct Construction) (*relu.Network, []relu.Range, error) {
 	box := make([]relu.Range, len(axes))
 	for i, axis := range axes {
 		box[i] = axis.Side
 	}
-	e, t := New(box)
-	e.reserve(room)
-	for i, axis := range axes {
-		t[i] = e.ReLU(t[i].Times(axis.Scale).Shift(axis.Shift).within(axis.Knots[0], axis.Knots[len(axis.Knots)-1]))
-	}
-	return e, t
+	return networkUnlessDone(ctx, box, func(e *Emitter, t []Value) []Value {
+		for i, axis := range axes {
+			t[i] = e.ReLU(t[i].Times(axis.Scale).Shift(axis.Shift).within(axis.Knots[0], axis.Knots[len(axis.Knots)-1]))
+		}
+		return construct(e, t)
+	})
 }

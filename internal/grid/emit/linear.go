@@ -20,39 +20,34 @@ var HatSpacing = Spacing{First: 1, Step: 1, Inward: true}
 // With one input it is a sum of hinges. With more it is a sum of hats on the
 // Kuhn triangulation, and the weights of an output are its values.
 func Interpolant(ctx context.Context, axes []Axis, values [][]float64) (*relu.Network, []relu.Range, error) {
-	cells := make([]int, len(axes))
-	for i, axis := range axes {
-		cells[i] = len(axis.Knots) - 1
-	}
-	e, t := onAxes(axes, interpolantCount(cells, len(values)))
-	if len(axes) == 1 {
-		return e.finishUnlessDone(ctx, e.spline(ctx, t[0], axes[0].Knots, values))
-	}
-	distances := make([][]distance, len(axes))
-	for i, axis := range axes {
-		distances[i] = e.distances(t[i], axis.Knots)
-	}
-	total := newSums(values)
-	e.hats(ctx, total, distance{}, distances)
-	return e.finishUnlessDone(ctx, total.outputs)
+	return onAxes(ctx, axes, func(e *Emitter, t []Value) []Value {
+		if len(axes) == 1 {
+			return e.spline(ctx, t[0], axes[0].Knots, values)
+		}
+		distances := make([][]distance, len(axes))
+		for i, axis := range axes {
+			distances[i] = e.distances(t[i], axis.Knots)
+		}
+		total := newSums(values)
+		e.hats(ctx, total, distance{}, distances)
+		return total.outputs
+	})
 }
 
 // InterpolantSize bounds the weights of an Interpolant.
-func InterpolantSize(cells []int, outputs int) float64 { return interpolantCount(cells, outputs).size }
-
-func interpolantCount(cells []int, outputs int) count {
+func InterpolantSize(cells []int, outputs int) float64 {
 	nodes, d := multi.CountNodes(cells), len(cells)
 	if d == 1 {
-		return count{nodes + float64(outputs), nodes * float64(2+outputs)}
+		return nodes * float64(2+outputs)
 	}
-	c := count{nodes + float64(outputs), nodes * float64(2*d+1+outputs)}
+	size := nodes * float64(2*d+1+outputs)
 	for i, n := range cells {
-		c = c.plus(1+2*float64(n), count{1, 2})
+		size += 2 + 4*float64(n)
 		if i > 0 {
-			c = c.plus(2*multi.CountNodes(cells[:i+1]), count{1, float64(i + 1)})
+			size += multi.CountNodes(cells[:i+1]) * float64(2*(i+1))
 		}
 	}
-	return c
+	return size
 }
 
 // spline gives the coordinate the first slope, and each inner knot a hinge for its change of slope.

@@ -31,23 +31,24 @@ type factors struct{ psi, z Value }
 // The coefficients are the weights of the last layer.
 func (p Patches) Network(ctx context.Context, box []relu.Range, coefficients [][]float64) (*relu.Network, []relu.Range, error) {
 	axes := TaylorSpacing.Axes(box, p.Cells)
-	e, t := onAxes(axes, p.count(len(coefficients)))
-	along := make([][]factors, len(axes))
-	for i, axis := range axes {
-		along[i] = e.factorsAlong(t[i], axis.Knots)
-	}
-	monomials, at := p.monomials(), make([]factors, len(axes))
-	total := newSums(coefficients)
-	for _, node := range multi.Nodes(p.Cells) {
-		if ctx.Err() != nil {
-			break
+	return onAxes(ctx, axes, func(e *Emitter, t []Value) []Value {
+		along := make([][]factors, len(axes))
+		for i, axis := range axes {
+			along[i] = e.factorsAlong(t[i], axis.Knots)
 		}
-		for i, m := range node {
-			at[i] = along[i][m]
+		monomials, at := p.monomials(), make([]factors, len(axes))
+		total := newSums(coefficients)
+		for _, node := range multi.Nodes(p.Cells) {
+			if ctx.Err() != nil {
+				break
+			}
+			for i, m := range node {
+				at[i] = along[i][m]
+			}
+			total.add(p.basis(e, at, monomials)...)
 		}
-		total.add(p.basis(e, at, monomials)...)
-	}
-	return e.finishUnlessDone(ctx, total.outputs)
+		return total.outputs
+	})
 }
 
 func (p Patches) monomials() []multi.Monomial { return multi.Below(len(p.Cells), len(p.Bits)) }
@@ -88,37 +89,34 @@ func (p Patches) basis(e *Emitter, at []factors, monomials []multi.Monomial) []V
 	return basis
 }
 
-// onFactors starts a network whose inputs are the neurons that hold a patch's factors.
-func (p Patches) onFactors() (*Emitter, []factors) {
-	e, x := New(slices.Repeat([]relu.Range{{Lo: Headroom, Hi: 1 + Headroom}, {Lo: 0, Hi: 2}}, len(p.Cells)))
+// factorBox holds the ranges of the neurons that hold a patch's factors.
+func (p Patches) factorBox() []relu.Range {
+	return slices.Repeat([]relu.Range{{Lo: Headroom, Hi: 1 + Headroom}, {Lo: 0, Hi: 2}}, len(p.Cells))
+}
+
+func (p Patches) patch(e *Emitter, held []Value) []Value {
 	at := make([]factors, len(p.Cells))
 	for i := range at {
-		at[i] = factors{x[2*i].Shift(-Headroom), offset(x[2*i+1])}
+		at[i] = factors{held[2*i].Shift(-Headroom), offset(held[2*i+1])}
 	}
-	return e, at
+	return p.basis(e, at, p.monomials())
 }
 
 // Patch is the part of Network that every node repeats. Its inputs are
 // ψ + Headroom and 1 − z, axis by axis, and its outputs are the basis.
 func (p Patches) Patch() *relu.Network {
-	e, at := p.onFactors()
-	net, _ := e.Finish(p.basis(e, at, p.monomials())...)
+	net, _ := Network(p.factorBox(), p.patch)
 	return net
 }
 
-// Size bounds the weights of Network.
-func (p Patches) Size(outputs int) float64 { return p.count(outputs).size }
-
-// count emits two patches, to tell a patch's own neurons from those that it shares.
-func (p Patches) count(outputs int) count {
-	perAxisNode := count{4, 9} // from factorsAlong
-	e, at := p.onFactors()
-	monomials := p.monomials()
-	p.basis(e, at, monomials)
-	first := e.count()
-	p.basis(e, at, monomials)
-	own := e.count().plus(-1, first) // the second patch finds the squares of its factors made
-	shared := first.plus(-1, own).plus(float64(len(at)), perAxisNode)
-	own.size += float64(outputs * len(monomials))
-	return count{float64(outputs), float64(outputs)}.plus(multi.CountNodes(p.Cells), own).plus(float64(slices.Max(p.Cells))+1, shared)
+// Size bounds the weights of Network, by counting two patches.
+func (p Patches) Size(outputs int) float64 {
+	const perAxisNode = 9 // weights of the four neurons of factorsAlong
+	e, held := newEmitter(p.factorBox()), inputs(p.factorBox())
+	terms := len(p.patch(e, held))
+	first := e.counted()
+	p.patch(e, held)
+	own := e.counted() - first // the second patch finds the squares of its factors made
+	shared := first - own + float64(perAxisNode*len(p.Cells))
+	return multi.CountNodes(p.Cells)*(own+float64(outputs*terms)) + (float64(slices.Max(p.Cells))+1)*shared + float64(outputs)
 }
