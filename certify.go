@@ -44,6 +44,7 @@ const (
 type Certification struct {
 	Status Verdict  `json:"status"`
 	Reason string   `json:"reason,omitempty"` // for the status, where the bracket does not show it
+	Advice string   `json:"advice,omitempty"` // the option that may settle an unknown status
 	Norm   string   `json:"norm"`
 	Of     string   `json:"of"` // "error", or "network" if there is no target
 	Lower  float64  `json:"lower"`

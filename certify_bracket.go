@@ -56,7 +56,7 @@ func (m *Model) bracket(ctx context.Context, p pairing.Pairing, n norm.Norm, opt
 	case c.Upper == nil:
 		c.Reason = "no finite bound can be proved: the target's slope may be unbounded, or numbers pass 1e120"
 	case b.Blurred:
-		c.Reason = "the bracket asked for is narrower than rounding, as it is around an error of zero; decide a larger tolerance with --eps"
+		c.Reason, c.Advice = "the bracket cannot be narrower than rounding, which matters around an error of zero", "decide a larger tolerance with --eps"
 	default:
 		c.Reason = "float64 cannot narrow the bracket further: the error is within rounding, or two kinks nearly coincide"
 	}

@@ -75,7 +75,7 @@ func (m *Model) WithPrecision(precision string) (*Model, error) {
 
 // ExportOptions adapts files to the tool that will read them.
 type ExportOptions struct {
-	// Batch is the number of points that an ONNX model takes at once, or 0 for any number.
+	// Batch is the number of points that an ONNX model takes at once, or 0 for any number. Other formats have none.
 	Batch int
 }
 

@@ -39,8 +39,6 @@ type Report struct {
 
 	// Notes says what reading or converting did to the network, such as rounding a weight.
 	Notes []string `json:"notes,omitempty"`
-	// Files is for the caller to fill in with the result of Export.
-	Files []File `json:"files,omitempty"`
 }
 
 // InputReport describes one input.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"time"
 
@@ -15,7 +14,7 @@ import (
 )
 
 type certifyCommand struct {
-	target  targetFlags
+	target  problemFlags
 	options sobolev.CertifyOptions
 	against string
 	timeout time.Duration
@@ -26,21 +25,23 @@ func newCertify() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "certify NET [--target FORMULA]...",
 		Short: "Prove a bracket on the worst error of any ReLU network, or check a .relu file's claim",
-		Long: `Prove a lower and an upper bound on the worst error of a network's values and gradients, and find a point that reaches the lower one.
-With no target it bounds the network itself. A .relu file's own bounds are proved again from its weights.
+		Long: `Prove a lower and an upper bound on the worst error of a network's values and gradients,
+and find a point that reaches the lower one. With no target, bound the network itself.
+A .relu file's own bounds are proved again from its weights.
+
 The exit status is 0 for proved, 3 for refuted and 4 for unknown. Ctrl-C prints the bracket so far.`,
 		Example: `  sobolev certify trained.onnx --target 'sin(pi*x)*sin(pi*y)' --var x=0:1 --var y=0:1
   sobolev certify trained.onnx --target 'x^2' --var x=-1:1 --norm Linf --eps 0.01
   sobolev certify pruned.onnx --against trained.onnx --var x=0:1 --timeout 60s
   sobolev certify wave.relu`,
-		Args: cobra.MatchAll(networkAnd(0), c.target.checkArguments, c.checkArguments),
+		Args: cobra.MatchAll(networkAnd(0), c.target.checkTarget, c.checkArguments),
 		RunE: working(c.run),
 	}
-	c.target.add(cmd)
+	c.target.addAsTarget(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&c.against, "against", "", "take the network in this `file` as the target")
 	flags.BoolVar(&c.options.Alone, "alone", false, "bound the network itself, not its error")
-	flags.StringVar(&c.options.Norm, "norm", "", "the `norm`: Linf or W1,inf (default W1,inf, or that of a .relu file's claim)")
+	addNorm(cmd, &c.options.Norm, "", "W1,inf for values and derivatives, or Linf for values alone (default: W1,inf, or that of a .relu file's claim)")
 	flags.Float64Var(&c.options.Eps, "eps", 0, "decide whether the error is at most this `tolerance`")
 	flags.Float64Var(&c.options.Gap, "gap", 0, "stop once upper − lower is at most this `fraction` of lower (default 0.01)")
 	flags.DurationVar(&c.timeout, "timeout", 0, "stop after this `time`, such as 60s, with the bracket so far")
@@ -63,7 +64,7 @@ func (c *certifyCommand) checkArguments(cmd *cobra.Command, _ []string) error {
 }
 
 func (c *certifyCommand) run(cmd *cobra.Command, args []string) error {
-	target, err := c.target.problem()
+	target, err := c.target.read()
 	if err != nil {
 		return err
 	}
@@ -78,12 +79,7 @@ func (c *certifyCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if wantsJSON(cmd) {
-		err = printJSON(result)
-	} else {
-		err = printFields(certificationFields(result))
-	}
-	switch {
+	switch err := printResult(cmd, result, certificationFields(result)); {
 	case err != nil || result.Status == sobolev.Proved:
 		return err
 	case result.Status == sobolev.Refuted:
@@ -107,12 +103,12 @@ func certify(ctx context.Context, model *sobolev.Model, target sobolev.Problem, 
 }
 
 func certificationFields(c sobolev.Certification) []field {
-	status, upper := string(c.Status), math.Inf(1)
+	status := string(c.Status)
 	if c.Reason != "" {
 		status += ": " + c.Reason
 	}
-	if c.Upper != nil {
-		upper = *c.Upper
+	if c.Advice != "" {
+		status += "; " + c.Advice
 	}
 	var ranges []string
 	for _, output := range c.Outputs {
@@ -122,11 +118,18 @@ func certificationFields(c sobolev.Certification) []field {
 	}
 	return []field{
 		{"status", status},
-		{c.Of, c.Norm + " norm in " + between(c.Lower, upper)},
+		{c.Of, c.Norm + " norm in " + bracketOf(c)},
 		{"witness", witness(c)},
 		{"ranges", strings.Join(ranges, "\n")},
 		{"notes", strings.Join(c.Notes, "\n")},
 	}
+}
+
+func bracketOf(c sobolev.Certification) string {
+	if c.Upper == nil {
+		return between(c.Lower, math.Inf(1))
+	}
+	return between(c.Lower, *c.Upper)
 }
 
 // witness prints the point as --at reads it.
@@ -146,16 +149,4 @@ func witness(c sobolev.Certification) string {
 		return what + " at " + point
 	}
 	return what + ", at the point that --json shows"
-}
-
-// between prints an interval to seven digits, rounded outward.
-func between(lo, hi float64) string { return "[" + outward(lo, -1) + ", " + outward(hi, 1) + "]" }
-
-func outward(v, direction float64) string {
-	for nudge := 0.0; ; nudge += 5e-8 {
-		text := strconv.FormatFloat(v*(1+math.Copysign(nudge, direction*v)), 'g', 7, 64)
-		if read, _ := strconv.ParseFloat(text, 64); direction*read >= direction*v {
-			return text
-		}
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 	"time"
 
@@ -79,8 +80,26 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().Bool("json", false, "print one JSON object on standard output")
-	root.AddCommand(newBuild(), newEval(), newInfo(), newExport(), newMeasure(), newCertify(), newPlot(), newRates(), newFit(), newTrain())
+	root.SetFlagErrorFunc(explainFlagError)
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 120 "))
+	addGroup(root, "Make a network:", newBuild(), newFit(), newTrain())
+	addGroup(root, "Use one:", newEval(), newInfo(), newExport())
+	addGroup(root, "Examine errors:", newCertify(), newMeasure(), newPlot(), newRates())
 	return root
+}
+
+// otherCommands holds what other tools call a command.
+var otherCommands = map[string][]string{
+	"build": {"compile", "approximate"}, "eval": {"run", "predict", "evaluate"}, "info": {"show", "inspect"},
+	"export": {"convert"}, "certify": {"verify", "check", "prove"}, "measure": {"norm"}, "plot": {"draw"},
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID, cmd.SuggestFor, cmd.Flags().SortFlags = title, otherCommands[cmd.Name()], false
+	}
+	root.AddCommand(commands...)
 }
 
 // release is set by scripts/release.
@@ -94,19 +113,6 @@ func version() string {
 		return info.Main.Version
 	}
 	return "(devel)"
-}
-
-// networkAnd accepts a network file, and up to so many more arguments.
-func networkAnd(more int) cobra.PositionalArgs {
-	return func(_ *cobra.Command, args []string) error {
-		switch {
-		case len(args) == 0:
-			return errors.New("no network is given; name a file, such as net.relu")
-		case len(args) > 1+more:
-			return fmt.Errorf("%q is one argument too many", args[1+more])
-		}
-		return nil
-	}
 }
 
 // interruptible returns a context that Ctrl-C cancels, so that temporary files get removed.

@@ -9,7 +9,7 @@ import (
 )
 
 type exportCommand struct {
-	outputs   []string
+	output    outputFlags
 	precision string
 	network   networkFlags
 }
@@ -19,19 +19,20 @@ func newExport() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export NET -o FILE",
 		Short: "Write a network in another format",
+		Long:  "Write a network in the format that each file's extension names.\n" + networkHelp,
 		Example: `  sobolev export wave.relu -o wave.onnx --batch 1
   sobolev export trained.onnx --var x=0:1 --var y=-1:1 -o trained.lp`,
-		Args: cobra.MatchAll(networkAnd(0), c.checkArguments),
+		Args: cobra.MatchAll(networkAnd(0), c.checkArguments, c.output.checkArguments),
 		RunE: working(c.run),
 	}
-	addOutputs(cmd, &c.outputs)
-	cmd.Flags().Var(choice{&c.precision, []string{"float64", "float32"}}, "precision", "convert a network that has no proved bounds; the default is its own")
+	c.output.add(cmd)
+	addPrecision(cmd, &c.precision, "", "convert a network that has no proved bounds (default: its own)")
 	c.network.add(cmd)
 	return cmd
 }
 
 func (c *exportCommand) checkArguments(*cobra.Command, []string) error {
-	if len(c.outputs) == 0 {
+	if len(c.output.paths) == 0 {
 		return errors.New("no output is given; add one, such as -o net.onnx")
 	}
 	return nil
@@ -42,19 +43,9 @@ func (c *exportCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if model, err = model.WithPrecision(c.precision); err != nil {
-		return err
-	}
-	ctx := interruptible(cmd)
-	if err := sobolev.CheckOutputs(ctx, c.outputs...); err != nil {
-		return err
-	}
-	progress := startProgress()
-	progress.show("writing")
-	report, err := save(ctx, cmd, model, c.outputs)
-	progress.stop()
+	result, err := c.output.save(interruptible(cmd), func(func(string)) (*sobolev.Model, error) { return model.WithPrecision(c.precision) })
 	if err != nil {
 		return err
 	}
-	return printReport(cmd, report)
+	return printResult(cmd, result, result.fields())
 }

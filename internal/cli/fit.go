@@ -15,7 +15,7 @@ import (
 type fitCommand struct {
 	source  sobolev.TableSource
 	options sobolev.Options
-	outputs []string
+	output  outputFlags
 }
 
 func newFit() *cobra.Command {
@@ -31,62 +31,45 @@ Several tables stand side by side, and their columns are numbered straight throu
 		Example: `  sobolev fit pump.csv --inputs speed,flow --outputs head,power -o pump.relu
   sobolev fit points.npy results.npy --inputs mach=1,height=2 --outputs thrust=3 -o engine.relu
   sobolev fit map.xlsx --matrix bordered --inputs speed,load --outputs spark --method linear -o map.relu`,
-		Args: func(_ *cobra.Command, args []string) error {
+		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return errors.New("no table is given; name a file, such as data.csv")
 			}
-			return nil
+			return c.output.checkArguments(cmd, args)
 		},
 		RunE: working(c.run),
 	}
 	flags := cmd.Flags()
-	flags.SortFlags = false
 	addTable(cmd, &c.source)
-	flags.Var(numbers{&c.options.Eps}, "eps", "the network's distance from the model: one number, or one for each output (default: from the quality of the fit)")
-	flags.Var(numbers{&c.options.GradEps}, "grad-eps", "a separate tolerance for the derivatives (default without --eps: 1% of the largest)")
-	flags.BoolVar(&c.options.Relative, "relative", false, "tolerances are fractions of each output's range and each derivative's largest size")
-	flags.StringVar(&c.options.Norm, "norm", "W1,inf", "the `norm` of that distance: Linf, L2, H1, or any Lp or Ws,p with s ≤ 1")
+	addTolerance(cmd, &c.options, "; it is from the smooth model (default: by the quality of the fit)", " (default without --eps: 1% of the largest)")
 	c.options.Method = "auto"
 	flags.Var(choice{&c.options.Method, []string{"auto", "linear"}}, "method", "a smooth model, or the piecewise-linear interpolant of a full grid")
 	addShape(cmd, &c.options)
-	addOutputs(cmd, &c.outputs)
+	c.output.add(cmd)
 	return cmd
 }
 
 func (c *fitCommand) run(cmd *cobra.Command, paths []string) error {
 	ctx := interruptible(cmd)
-	if err := sobolev.CheckOutputs(ctx, c.outputs...); err != nil {
-		return err
-	}
 	c.source.Paths = paths
-	table, err := sobolev.ReadTable(ctx, c.source)
+	var fit *sobolev.FitReport
+	result, err := c.output.save(ctx, func(show func(string)) (model *sobolev.Model, err error) {
+		table, err := sobolev.ReadTable(ctx, c.source)
+		if err != nil {
+			return nil, err
+		}
+		c.options.Progress = show
+		model, fit, err = sobolev.Fit(ctx, table, c.options)
+		return model, err
+	})
 	if err != nil {
 		return err
 	}
-	progress := startProgress()
-	c.options.Progress = progress.show
-	model, fit, err := sobolev.Fit(ctx, table, c.options)
-	var report sobolev.Report
-	if err == nil {
-		progress.show("writing")
-		report, err = save(ctx, cmd, model, c.outputs)
-	}
-	progress.stop()
-	if err != nil {
-		return err
-	}
-	report.Problem = nil // pages of coefficients, which info shows
-	if wantsJSON(cmd) {
-		return printJSON(struct {
-			sobolev.Report
-			Fit *sobolev.FitReport `json:"fit"`
-		}{report, fit})
-	}
-	written := files(report.Files)
-	if len(c.outputs) == 0 {
-		written.text = "nothing; add -o NAME.relu to keep the network"
-	}
-	return printFields(slices.Concat(modelFields(report), fitFields(fit), []field{written}))
+	result.Problem = nil // pages of coefficients, which info shows
+	return printResult(cmd, struct {
+		saved
+		Fit *sobolev.FitReport `json:"fit"`
+	}{result, fit}, slices.Concat(modelFields(result.Report), fitFields(fit), []field{result.wrote()}))
 }
 
 // modelFields is the usual report, but for saying what the bounds are measured from.

@@ -9,14 +9,16 @@ func newInfo() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "info NET",
 		Short:   "Show what a network approximates, on which box, how well, and its size",
-		Example: "  sobolev info wave.relu --json",
+		Long:    "Show what a network approximates, on which box, how well, and its size.\n" + networkHelp,
+		Example: "  sobolev info wave.relu\n  sobolev info trained.onnx --var x=0:1 --var y=0:1 --json",
 		Args:    networkAnd(0),
 		RunE: working(func(cmd *cobra.Command, args []string) error {
 			model, err := network.load(cmd, args[0])
 			if err != nil {
 				return err
 			}
-			return printReport(cmd, model.Report())
+			report := model.Report()
+			return printResult(cmd, report, reportFields(report))
 		}),
 	}
 	network.add(cmd)

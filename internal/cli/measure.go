@@ -12,7 +12,7 @@ import (
 )
 
 type measureCommand struct {
-	target  targetFlags
+	target  problemFlags
 	options sobolev.MeasureOptions
 }
 
@@ -26,16 +26,16 @@ A .relu file remembers its target and its box. For a proved bound, use certify.`
 		Example: `  sobolev measure wave.relu --norm H1
   sobolev measure trained.onnx --target 'sin(x)*y' --var x=0:pi --var y=0:1 --norm H1
   sobolev measure --target 'sqrt(x)' --var x=0:1 --norm W0.5,2 --seminorm`,
-		Args: cobra.MatchAll(c.target.checkArguments, c.checkArguments),
+		Args: cobra.MatchAll(c.target.checkTarget, c.checkArguments),
 		RunE: working(c.run),
 	}
-	c.target.add(cmd)
+	c.target.addAsTarget(cmd)
 	flags := cmd.Flags()
-	addNorm(cmd, &c.options.Norm, "W1,inf", "the `norm`: Linf, L2, H1, or any Lp or Ws,p; s ≤ 1 for a network")
+	addNorm(cmd, &c.options.Norm, "W1,inf", "W1,inf, Linf, L2, H1, or any Lp or Ws,p; s ≤ 1 for a network")
 	flags.BoolVar(&c.options.Seminorm, "seminorm", false, "keep only the highest derivatives, or the fractional double integral")
 	flags.BoolVar(&c.options.Alone, "alone", false, "measure the network itself, not its error")
 	addActivation(cmd)
-	flags.Float64Var(&c.options.Tolerance, "tolerance", 1e-3, "the relative uncertainty at which sampling stops")
+	flags.Float64Var(&c.options.Tolerance, "tolerance", 1e-3, "stop sampling once the uncertainty is this `fraction` of the estimate")
 	return cmd
 }
 
@@ -43,14 +43,14 @@ func (c *measureCommand) checkArguments(cmd *cobra.Command, args []string) error
 	if len(args) > 0 {
 		return networkAnd(0)(cmd, args)
 	}
-	if len(c.target.formulas) == 0 && c.target.file == "" {
+	if !c.target.given() {
 		return errors.New("there is nothing to measure; name a network, or a formula with --target, or both")
 	}
 	return nil
 }
 
 func (c *measureCommand) run(cmd *cobra.Command, args []string) error {
-	target, err := c.target.problem()
+	target, err := c.target.read()
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 type plotCommand struct {
-	target      targetFlags
+	target      problemFlags
 	options     slice.Options
 	data        sobolev.TableSource
 	at, outputs []string
@@ -29,10 +29,10 @@ curves for one input, maps for two, and a line or a plane through the box for mo
 		Example: `  sobolev plot wave.relu -o wave.png
   sobolev plot wave.relu --at y=0.5 -o section.svg
   sobolev plot arm.relu --of torque --axes q1,q2 --at v1=0,v2=0 -o torque.png`,
-		Args: cobra.MatchAll(networkAnd(0), c.target.checkArguments, c.checkArguments),
+		Args: cobra.MatchAll(networkAnd(0), c.target.checkTarget, c.checkArguments),
 		RunE: working(c.run),
 	}
-	c.target.add(cmd)
+	c.target.addAsTarget(cmd)
 	flags := cmd.Flags()
 	flags.StringSliceVar(&c.options.Axes, "axes", nil, "the one or two `inputs` that vary (default: the first two that are not fixed)")
 	flags.StringArrayVar(&c.at, "at", nil, "fix other inputs, as `z=0.5,t=1` (default: the middle of their ranges)")
@@ -45,7 +45,7 @@ curves for one input, maps for two, and a line or a plane through the box for mo
 	return cmd
 }
 
-func (c *plotCommand) checkArguments(*cobra.Command, []string) error {
+func (c *plotCommand) checkArguments(cmd *cobra.Command, _ []string) error {
 	if len(c.outputs) == 0 {
 		return errors.New("no output is given; add one, such as -o net.png")
 	}
@@ -54,11 +54,11 @@ func (c *plotCommand) checkArguments(*cobra.Command, []string) error {
 			return fmt.Errorf("cannot draw to %s: the name must end in .png or .svg", path)
 		}
 	}
-	return nil
+	return checkTableFlags(cmd, "data")
 }
 
 func (c *plotCommand) run(cmd *cobra.Command, args []string) error {
-	target, err := c.target.problem()
+	target, err := c.target.read()
 	if err != nil {
 		return err
 	}

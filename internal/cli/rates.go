@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +13,7 @@ import (
 )
 
 type ratesCommand struct {
-	target  targetFlags
+	problem problemFlags
 	options rates.Options
 	outputs []string
 }
@@ -29,42 +27,33 @@ func newRates() *cobra.Command {
 and compare how fast they fall with the upper and the lower bound of the theory.`,
 		Example: `  sobolev rates 'sin(3*x) + exp(x)' --var x=0:1 -o rates.png -o rates.csv
   sobolev rates 'exp(x*y)' --var x=0:1 --var y=0:1 --method linear,taylor --order 4 --p 2`,
-		Args: c.checkArguments,
+		Args: cobra.MatchAll(c.problem.takeFormulas, c.problem.require, c.checkArguments),
 		RunE: working(c.run),
 	}
 	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.StringArrayVar(&c.target.variables, "var", nil, "an input and its range, as `x=LO:HI`; repeat it, in input order")
-	flags.StringVar(&c.target.file, "file", "", "read ranges and formulas from this problem `file`")
+	c.problem.add(cmd)
 	flags.StringSliceVar(&c.options.Methods, "method", nil, "the `methods` to compare (default auto,linear,taylor)")
 	flags.IntVar(&c.options.Order, "order", 3, "the smoothness `n` of the taylor method and of the theory's slopes")
 	flags.Float64Var(&c.options.P, "p", math.Inf(1), "the `exponent` of the norms, from 1 to inf")
 	flags.IntVar(&c.options.MaxWeights, "max-weights", 200_000, "end each series at this `size`")
 	flags.StringArrayVarP(&c.outputs, "output", "o", nil, "write this `file`, .csv, .png or .svg; may be repeated")
-	cmd.SetFlagErrorFunc(hintAtMinus)
 	return cmd
 }
 
-func isCSV(path string) bool { return strings.EqualFold(filepath.Ext(path), ".csv") }
-
-func (c *ratesCommand) checkArguments(_ *cobra.Command, formulas []string) error {
-	if (len(formulas) == 0) == (c.target.file == "") {
-		return errors.New("give either formulas, such as 'sin(x)', or --file")
-	}
+func (c *ratesCommand) checkArguments(*cobra.Command, []string) error {
 	if c.options.Order == 0 || c.options.P == 0 || c.options.MaxWeights == 0 { // the library would take its default
 		return errors.New("--order must be at least 2, and --p and --max-weights at least 1")
 	}
 	for _, path := range c.outputs {
-		if !isCSV(path) && !chart.Supports(path) {
+		if !hasExtension(path, ".csv") && !chart.Supports(path) {
 			return fmt.Errorf("cannot write %s: the name must end in .csv, .png or .svg", path)
 		}
 	}
 	return nil
 }
 
-func (c *ratesCommand) run(cmd *cobra.Command, formulas []string) error {
-	c.target.formulas = formulas
-	problem, err := c.target.problem()
+func (c *ratesCommand) run(cmd *cobra.Command, _ []string) error {
+	problem, err := c.problem.read()
 	if err != nil {
 		return err
 	}
@@ -80,7 +69,7 @@ func (c *ratesCommand) run(cmd *cobra.Command, formulas []string) error {
 		return err
 	}
 	err = writeAll(ctx, c.outputs, func(w io.Writer, path string) error {
-		if isCSV(path) {
+		if hasExtension(path, ".csv") {
 			return writeRatesCSV(w, table)
 		}
 		return table.Figure(problem).Write(w, path)

@@ -1,75 +1,11 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
-	"os"
-	"slices"
-	"strconv"
 	"strings"
-	"unicode"
-
-	"github.com/spf13/cobra"
 
 	"github.com/sobolev/sobolev"
 )
-
-// The text report is cut to these sizes. The JSON one is whole.
-const (
-	mostLines   = 12
-	mostItems   = 8
-	mostColumns = 200
-)
-
-// field is a labelled part of the text report. It is left out if its text is empty.
-type field struct{ label, text string }
-
-func wantsJSON(cmd *cobra.Command) bool {
-	wanted, _ := cmd.Flags().GetBool("json")
-	return wanted
-}
-
-func printJSON[T any](value T) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
-}
-
-func printReport(cmd *cobra.Command, r sobolev.Report, more ...field) error {
-	if wantsJSON(cmd) {
-		return printJSON(r)
-	}
-	return printFields(slices.Concat(reportFields(r), more, []field{files(r.Files)}))
-}
-
-// files lists plain files on one line, and then each that has a summary.
-func files(written []sobolev.File) field {
-	var plain, lines []string
-	for _, file := range written {
-		if file.Summary == "" {
-			plain = append(plain, file.Path)
-		} else {
-			lines = append(lines, file.Path+": "+file.Summary)
-		}
-	}
-	return field{"wrote", strings.TrimSpace(strings.Join(plain, ", ") + "\n" + strings.Join(lines, "\n"))}
-}
-
-func printFields(fields []field) error {
-	var text strings.Builder
-	for _, f := range fields {
-		if f.text == "" {
-			continue
-		}
-		for _, line := range shorten(strings.Split(f.text, "\n"), mostLines) {
-			fmt.Fprintf(&text, "%-10s %s\n", f.label, printable(line))
-			f.label = ""
-		}
-	}
-	_, err := os.Stdout.WriteString(text.String())
-	return err
-}
 
 func reportFields(r sobolev.Report) []field {
 	return []field{
@@ -197,44 +133,4 @@ func kinks(r sobolev.Report) string {
 		return fmt.Sprintf("in an export, the gradient may be wrong within %v of a grid line or a cell's diagonal", r.KinkMargin)
 	}
 	return fmt.Sprintf("within %v of a kink of the formula, the gradient may be that of either side", r.KinkMargin)
-}
-
-func joinNumbers(values []float64) string {
-	texts := make([]string, len(values))
-	for i, v := range values {
-		texts[i] = strconv.FormatFloat(v, 'g', -1, 64)
-	}
-	return strings.Join(texts, ", ")
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-func shorten(items []string, most int) []string {
-	if len(items) <= most+1 {
-		return items
-	}
-	return append(items[:most:most], fmt.Sprintf("… and %d more (--json shows all)", len(items)-most))
-}
-
-// printable cuts a long line, and keeps text from a file from steering the terminal.
-func printable(line string) string {
-	runes := []rune(line)
-	if len(runes) > mostColumns {
-		cut := mostColumns
-		for cut > 0 && runes[cut] != ' ' { // never within a number
-			cut--
-		}
-		runes = append(runes[:cut], ' ', '…')
-	}
-	for i, c := range runes {
-		if !unicode.IsPrint(c) {
-			runes[i] = ' '
-		}
-	}
-	return string(runes)
 }

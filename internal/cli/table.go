@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -21,6 +22,16 @@ func addTable(cmd *cobra.Command, source *sobolev.TableSource) {
 	flags.Var(choice{&source.Matrix, []string{"bare", "bordered", "listed"}}, "matrix",
 		"the table is a matrix, whose axes are absent, in its first column and row, or on lines above it")
 	flags.Var(axes{&source.Ranges}, "axis", "the ends of an evenly spaced axis of a bare matrix (default: 1, 2, 3, …)")
+}
+
+// checkTableFlags refuses the flags of addTable unless the flag that names a table is given.
+func checkTableFlags(cmd *cobra.Command, tableFlag string) error {
+	for _, name := range []string{"inputs", "outputs", "derivatives", "sheet", "matrix", "axis"} {
+		if cmd.Flags().Changed(name) && !cmd.Flags().Changed(tableFlag) {
+			return fmt.Errorf("--%s goes only with --%s", name, tableFlag)
+		}
+	}
+	return nil
 }
 
 // columns is a flag that gathers headings. A comma within brackets belongs to its heading.
