@@ -5,14 +5,28 @@ import (
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/sobolev/sobolev/internal/linalg"
 )
 
 var errSingular = errors.New("the fit broke down in rounding; look for a value far from all others, or inputs that differ only in their last digits")
 
 func times(a, b mat.Matrix) *mat.Dense {
-	var product mat.Dense
-	product.Mul(a, b)
-	return &product
+	product := mat.NewDense(height(a), width(b), nil)
+	view(product).AddProduct(1, view(a), view(b))
+	return product
+}
+
+// view shares the numbers of a dense matrix or of its transpose, and copies any other's.
+func view(m mat.Matrix) linalg.Matrix {
+	switch m := m.(type) {
+	case mat.Transpose:
+		return view(m.Matrix).T()
+	case *mat.Dense:
+		raw := m.RawMatrix()
+		return linalg.View(raw.Data, raw.Rows, raw.Cols, raw.Stride)
+	}
+	return view(mat.DenseCopyOf(m))
 }
 
 // reshape views contiguous numbers as a matrix of so many rows.
@@ -35,7 +49,7 @@ func width(m mat.Matrix) int {
 // transform applies one matrix along each axis of a tensor whose last axis runs fastest.
 func transform(tensor []float64, matrices []mat.Matrix) []float64 {
 	for _, m := range matrices { // each step takes the first axis, and leaves it last
-		tensor = entries(times(reshape(tensor, width(m)).T(), mat.DenseCopyOf(m.T())))
+		tensor = entries(times(reshape(tensor, width(m)).T(), m.T()))
 	}
 	return tensor
 }

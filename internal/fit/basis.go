@@ -4,10 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/sobolev/sobolev/internal/linalg"
 )
 
 // maxCandidates is how many points are searched for centers.
@@ -18,8 +18,8 @@ const maxCandidates = 5000
 type basis struct {
 	prior    prior
 	centers  [][]float64
-	cholesky blas64.Triangular // of the centers' covariance
-	missed   float64           // the mean variance that the functions leave out
+	cholesky linalg.Cholesky // of the centers' covariance
+	missed   float64         // the mean variance that the functions leave out
 }
 
 // newBasis adds the point that is least explained as a center, until
@@ -46,23 +46,25 @@ func newBasis(p prior, points [][]float64, most int, enough float64) *basis {
 		rows.Set(pivot, k, size)
 		left[pivot] = 0
 	}
-	b.cholesky = blas64.Triangular{Uplo: blas.Lower, Diag: blas.NonUnit, N: len(pivots), Stride: len(pivots)}
-	for _, pivot := range pivots {
-		b.cholesky.Data = append(b.cholesky.Data, rows.RawRowView(pivot)[:len(pivots)]...)
+	b.cholesky.U = linalg.New(len(pivots), len(pivots))
+	for j, pivot := range pivots {
+		for i, v := range rows.RawRowView(pivot)[:j+1] {
+			b.cholesky.U.Row(i)[j] = v
+		}
 	}
 	b.missed = max(0, floats.Sum(left)/float64(len(left)))
 	return b
 }
 
-// at observes the functions, a column for each.
+// at observes the functions, a row for each.
 func (b *basis) at(points [][]float64, kinds []kind) *mat.Dense {
 	features := b.prior.cross(points, kinds, b.centers)
-	blas64.Trsm(blas.Right, blas.Trans, 1, b.cholesky, features.RawMatrix())
+	b.cholesky.Whiten(view(features))
 	return features
 }
 
 // sum turns weights of the functions into weights of the centers.
 func (b *basis) sum(weights []float64) *kernelSum {
-	blas64.Trsv(blas.Trans, b.cholesky, blas64.Vector{N: len(weights), Inc: 1, Data: weights})
+	b.cholesky.Unwhiten(weights)
 	return &kernelSum{b.prior, &sample{b.centers, valueOnly, weights}}
 }

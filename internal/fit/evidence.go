@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/sobolev/sobolev/internal/linalg"
 )
 
 // evidence holds the terms of the marginal likelihood of observations y with covariance K: yᵀK⁻¹y and log det K.
@@ -28,11 +30,11 @@ type witness interface {
 
 func (s *sample) testify(p prior, e *evidence, gradients bool) bool {
 	bent := p.warps.sample(s)
-	var cholesky mat.Cholesky
-	if !cholesky.Factorize(p.gram(bent)) {
+	cholesky, ok := linalg.Factorize(p.gram(bent))
+	if !ok {
 		return false
 	}
-	weights := solveWith(&cholesky, bent.y)
+	weights := cholesky.Solve(bent.y)
 	e.observations += len(s.y)
 	e.misfit += floats.Dot(weights, bent.y)
 	e.logDet += cholesky.LogDet()
@@ -40,14 +42,13 @@ func (s *sample) testify(p prior, e *evidence, gradients bool) bool {
 	if !gradients {
 		return true
 	}
-	var inverse mat.SymDense
-	_ = cholesky.InverseTo(&inverse) // it only warns of a large condition number
+	inverse := cholesky.Inverse()
 	for i, w := range weights {
 		noise := 2*len(p.lengths) + min(1, i%len(s.kinds))
 		e.dMisfit[noise] -= w * w
 		e.dLogDet[noise] += inverse.At(i, i)
 	}
-	bent.addKernelGradients(p, s.shifts(p), weights, &inverse, e)
+	bent.addKernelGradients(p, s.shifts(p), weights, inverse, e)
 	return true
 }
 
@@ -76,13 +77,7 @@ func (s *sample) shifts(p prior) [][]float64 {
 	return shifts
 }
 
-func solveWith(cholesky *mat.Cholesky, y []float64) []float64 {
-	var solution mat.VecDense
-	_ = cholesky.SolveVecTo(&solution, mat.NewVecDense(len(y), y)) // it only warns of a large condition number
-	return solution.RawVector().Data
-}
-
-func (s *sample) addKernelGradients(p prior, shifts [][]float64, weights []float64, inverse *mat.SymDense, e *evidence) {
+func (s *sample) addKernelGradients(p prior, shifts [][]float64, weights []float64, inverse linalg.Matrix, e *evidence) {
 	kinds, axes := len(s.kinds), len(p.lengths)
 	factors, others := make([]factor, axes), make([]float64, axes)
 	for i, x := range s.points {
@@ -92,7 +87,7 @@ func (s *sample) addKernelGradients(p prior, shifts [][]float64, weights []float
 				for b, second := range s.kinds {
 					row, column := i*kinds+a, j*kinds+b
 					otherFactors(others, factors, first, second)
-					misfit, logDet := copies*weights[row]*weights[column], copies*inverse.At(row, column)
+					misfit, logDet := copies*weights[row]*weights[column], copies*inverse.At(min(row, column), max(row, column))
 					for axis, rest := range others {
 						n := order(axis, first, second)
 						byLength, byWarp := rest*factors[axis].byLength[n], rest*factors[axis].byDistance[n]*(shifts[i][axis]-shifts[j][axis])

@@ -108,14 +108,12 @@ func (g *Grid) condition(p prior) (mean, error) {
 		points := slices.Collect(slices.Chunk(p.warps[axis].all(levels), 1))
 		b := newBasis(prior{family: p.family, lengths: p.lengths[axis:][:1]}, points, axisCenters, 1e-13)
 		features := b.at(points, valueOnly)
-		var gram mat.SymDense
-		gram.SymOuterK(1, features.T())
-		spectrum, vectors, ok := eigen(&gram)
+		spectrum, vectors, ok := eigen(mat.NewSymDense(height(features), entries(times(features, features.T()))))
 		if !ok {
 			return nil, errSingular
 		}
 		m.bases, m.rotations = append(m.bases, b), append(m.rotations, vectors)
-		spectra, projections = append(spectra, spectrum), append(projections, times(features, vectors).T())
+		spectra, projections = append(spectra, spectrum), append(projections, times(vectors.T(), features))
 	}
 	m.coefficients = transform(g.Values, projections)
 	variances := outer(spectra)
@@ -128,7 +126,7 @@ func (g *Grid) condition(p prior) (mean, error) {
 
 // functions evaluates those of one axis, a column for each.
 func (m *gridMean) functions(axis int, at []float64) *mat.Dense {
-	return times(m.bases[axis].at(slices.Collect(slices.Chunk(m.warps[axis].all(at), 1)), valueOnly), m.rotations[axis])
+	return times(m.bases[axis].at(slices.Collect(slices.Chunk(m.warps[axis].all(at), 1)), valueOnly).T(), m.rotations[axis])
 }
 
 func (m *gridMean) at(x []float64) float64 {

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/sobolev/sobolev/internal/linalg"
 	"github.com/sobolev/sobolev/internal/parallel"
 )
 
@@ -43,27 +44,31 @@ func (s *sample) condition(ctx context.Context, p prior) (mean, error) {
 			return s.regress(ctx, p, b)
 		}
 	}
-	weights, err := solveNearby(p.gram(s), s.y)
+	weights, err := solveNearby(func() linalg.Matrix { return p.gram(s) }, s.y)
 	return &kernelSum{p, &sample{s.points, s.kinds, weights}}, err
 }
 
 // solveNearby solves a system that is positive definite but for rounding, which it outweighs on the diagonal.
-func solveNearby(gram *mat.SymDense, y []float64) ([]float64, error) {
-	ridge := roundingShare * mat.Trace(gram)
+// The matrix is made anew for each try, as factorizing overwrites it.
+func solveNearby(matrix func() linalg.Matrix, y []float64) ([]float64, error) {
+	share := 0.0
 	for range 8 {
-		var cholesky mat.Cholesky
-		if cholesky.Factorize(gram) {
-			return solveWith(&cholesky, y), nil
+		gram, trace := matrix(), 0.0
+		for i := range gram.Rows {
+			trace += gram.At(i, i)
 		}
-		addToDiagonal(gram, ridge)
-		ridge *= 10
+		addToDiagonal(gram, share*trace)
+		if cholesky, ok := linalg.Factorize(gram); ok {
+			return cholesky.Solve(y), nil
+		}
+		share = 10*share + roundingShare
 	}
 	return nil, errSingular
 }
 
-func addToDiagonal(m *mat.SymDense, term float64) {
-	for i := range m.SymmetricDim() {
-		m.SetSym(i, i, m.At(i, i)+term)
+func addToDiagonal(m linalg.Matrix, term float64) {
+	for i := range m.Rows {
+		m.Row(i)[i] += term
 	}
 }
 
@@ -74,11 +79,11 @@ func (s *sample) regress(ctx context.Context, p prior, b *basis) (mean, error) {
 	// A fixed number of shares gives the same sums on any number of cores.
 	const shares = 8
 	size := len(b.centers)
-	grams, projections := make([]*mat.SymDense, shares), make([][]float64, shares)
+	grams, projections := make([]linalg.Matrix, shares), make([][]float64, shares)
 	err := parallel.Each(ctx, shares, func(i int) error {
-		grams[i], projections[i] = mat.NewSymDense(size, nil), make([]float64, size)
+		grams[i], projections[i] = linalg.New(size, size), make([]float64, size)
 		rows := count(len(s.points))[i*len(s.points)/shares : (i+1)*len(s.points)/shares]
-		for block := range slices.Chunk(rows, 128) {
+		for block := range slices.Chunk(rows, 192) {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
@@ -90,25 +95,35 @@ func (s *sample) regress(ctx context.Context, p prior, b *basis) (mean, error) {
 		return nil, err
 	}
 	for i := 1; i < shares; i++ {
-		grams[0].AddSym(grams[0], grams[i])
 		floats.Add(projections[0], projections[i])
 	}
-	addToDiagonal(grams[0], 1)
-	weights, err := solveNearby(grams[0], projections[0])
+	weights, err := solveNearby(func() linalg.Matrix {
+		sum := linalg.New(size, size)
+		for _, gram := range grams {
+			for i := range size {
+				floats.Add(sum.Row(i), gram.Row(i))
+			}
+		}
+		addToDiagonal(sum, 1)
+		return sum
+	}, projections[0])
 	if err != nil {
 		return nil, err
 	}
 	return b.sum(weights), nil
 }
 
-func (s *sample) addNormalEquations(p prior, b *basis, gram *mat.SymDense, projection []float64) {
-	features := b.at(s.points, s.kinds)
-	for i, y := range s.y {
-		row, weight := features.RawRowView(i), 1/math.Sqrt(p.noiseOf(s.kinds[i%len(s.kinds)]))
-		floats.Scale(weight, row)
-		floats.AddScaled(projection, weight*y, row)
+func (s *sample) addNormalEquations(p prior, b *basis, gram linalg.Matrix, projection []float64) {
+	features, weights := view(b.at(s.points, s.kinds)), make([]float64, len(s.y))
+	for i := range weights {
+		weights[i] = 1 / math.Sqrt(p.noiseOf(s.kinds[i%len(s.kinds)]))
 	}
-	gram.SymRankK(gram, 1, features.T())
+	y := floats.MulTo(make([]float64, len(s.y)), weights, s.y)
+	for k := range projection {
+		floats.Mul(features.Row(k), weights)
+		projection[k] += floats.Dot(features.Row(k), y)
+	}
+	gram.AddGram(1, features.T())
 }
 
 // kernelSum is a sum of covariances with observations, each times the weight in its place.

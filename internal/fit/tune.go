@@ -32,7 +32,7 @@ const (
 
 // candidate is a prior under trial. Its parameters are the logarithms of the lengths, the warps, and the logarithms of the two noises.
 type candidate struct {
-	family     family
+	family     *family
 	parameters []float64
 	cost       float64
 	smooth     bool
@@ -119,7 +119,7 @@ func (s *sample) witnesses() (rough, fine []witness) {
 }
 
 // firstGuess scans the lengths, as a search from too long a one takes every wave for noise.
-func firstGuess(f family, inputs int, witnesses []witness) candidate {
+func firstGuess(f *family, inputs int, witnesses []witness) candidate {
 	var best candidate
 	for _, length := range []float64{1.5, 0.4, 0.1, 0.025} {
 		c := candidate{family: f, parameters: slices.Concat(
