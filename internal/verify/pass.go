@@ -4,9 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/sobolev/sobolev/internal/interval"
+	"github.com/sobolev/sobolev/internal/linalg"
 )
 
 // pass writes each unit's sum z, on one box, as an affine form in symbols.
@@ -29,15 +28,17 @@ type pass struct {
 	state             []state   // by unit
 	size, slopeSize   []float64 // by symbol: bounds on it and on its slope
 	slope             []interval.Interval
-	kinks             []kink // one for each δ symbol
-	crowded           bool   // some δ found no room, and is part of the drift
+	kinks             []kink    // one for each δ symbol
+	kinkCoef          []float64 // holds the coefficients of their readings, which are faster to pass through again than a column of coef
+	crowded           bool      // some δ found no room, and is part of the drift
 	column, scaled    []float64
 	products          int // an estimate of all the work so far
 }
 
 type kink struct {
-	unit           int
-	lambda, radius float64
+	unit    int
+	lambda  float64
+	reading // of the unit
 }
 
 const noAxis = -1
@@ -106,7 +107,7 @@ type choice struct {
 
 func (p *pass) reset(axis int) {
 	p.axis, p.crowded = axis, false
-	p.coef, p.kinks = p.coef[:0], p.kinks[:0]
+	p.coef, p.kinks, p.kinkCoef = p.coef[:0], p.kinks[:0], p.kinkCoef[:0]
 	p.size, p.slopeSize, p.slope = p.size[:0], p.slopeSize[:0], p.slope[:0]
 	clear(p.drift)
 	clear(p.slopeDrift)
@@ -243,7 +244,10 @@ func (p *pass) relax(u int, z *reading, values interval.Interval) (lambda float6
 		p.crowded = true
 		return lambda, offset{shift: mu, rest: mu, slopeRest: slope.Mag()}
 	}
-	p.kinks = append(p.kinks, kink{u, lambda, z.radius})
+	k := kink{u, lambda, *z}
+	p.kinkCoef = append(p.kinkCoef, z.coef...)
+	k.coef = p.kinkCoef[len(p.kinkCoef)-len(z.coef):]
+	p.kinks = append(p.kinks, k)
 	return lambda, offset{shift: mu, symbol: p.addSymbol(mu, slope)}
 }
 
@@ -266,7 +270,7 @@ func (p *pass) feed(runs []run, z *reading, lambda float64, o *offset) {
 	}
 	for i := range runs {
 		r := &runs[i]
-		addOuter(p.coef[r.first:], len(p.units), scaled, r.weights)
+		linalg.AddOuter(p.coef[r.first:], len(p.units), scaled, r.weights)
 		if o.symbol != 0 {
 			addScaled(p.coef[o.symbol*len(p.units)+r.first:], 1, r.weights)
 		}
@@ -277,27 +281,12 @@ func (p *pass) feed(runs []run, z *reading, lambda float64, o *offset) {
 	}
 }
 
-// shortRun is the length below which a loop beats a call into assembly.
-const shortRun = 4
-
-// addOuter adds x·yᵀ to the matrix whose rows start every stride entries.
-func addOuter(matrix []float64, stride int, x, y []float64) {
-	for s, c := range x {
-		if c != 0 {
-			addScaled(matrix[s*stride:], c, y)
-		}
-	}
-}
-
 func addScaled(sum []float64, c float64, y []float64) {
-	sum = sum[:len(y)]
-	if len(y) >= shortRun {
-		floats.AddScaled(sum, c, y)
+	if len(y) == 1 { // spares the call
+		sum[0] += c * y[0]
 		return
 	}
-	for i, v := range y {
-		sum[i] += c * v
-	}
+	linalg.AddOuter(sum, 0, []float64{c}, y)
 }
 
 // firstKink is the first δ symbol.

@@ -46,7 +46,8 @@ func (w *worker) bestAxis(box []interval.Interval) int32 {
 // once they are few, or once halving no longer makes them fewer.
 func (w *worker) splitSlope(n *node, slack float64) int32 {
 	first, largest, largestJump, count := -1, -1, 0.0, int32(0)
-	for k, kink := range w.kinks {
+	for k := range w.kinks {
+		kink := &w.kinks[k]
 		s, u := w.firstKink()+k, kink.unit
 		row := w.coef[s*len(w.units):]
 		jump := math.Abs(row[w.firstOutput+int(n.output)]) * (w.slope[s].Hi - w.slope[s].Lo)

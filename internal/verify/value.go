@@ -61,10 +61,10 @@ func (w *worker) subtractTarget(f *target, box []interval.Interval, z *reading) 
 		w.errorForm[1+i] = slope.Mid()
 		spread, remainder = spread+math.Abs(slope.Mid())*w.size[1+i], interval.AddUp(remainder, part)
 	}
-	for k, kink := range w.kinks {
+	for k := range w.kinks {
 		part := math.Abs(w.errorForm[w.firstKink()+k]) * w.size[w.firstKink()+k]
 		slack += part
-		w.blame(w.scores, kink.unit, part)
+		w.blame(w.scores, w.kinks[k].unit, part)
 	}
 	return w.up(spread + slack), remainder, slack
 }
@@ -79,14 +79,13 @@ func (w *worker) top(sign float64) float64 {
 		form[s] *= sign
 		size += math.Abs(form[s]) * w.size[s]
 	}
-	var z reading
 	for k := len(w.kinks) - 1; k >= 0; k-- { // z holds only earlier symbols
 		g := -form[w.firstKink()+k] * (1 - 0x1p-50) // so that rounding keeps α within [0, 1]
 		if g <= tiny {
 			continue
 		}
-		w.read(w.kinks[k].unit, &z)
-		if m := w.bestMultiple(form, z.coef, g*w.kinks[k].lambda, g*(w.kinks[k].lambda-1)); m != 0 {
+		z := &w.kinks[k]
+		if m := w.bestMultiple(form, z.coef, g*z.lambda, g*(z.lambda-1)); m != 0 {
 			addScaled(form, m, z.coef)
 			size, drift = size+math.Abs(m)*z.size, drift+math.Abs(m)*z.drift
 		}
