@@ -168,12 +168,26 @@ func (w doubleIntegral) limitAlongLine() estimate {
 // sampled draws the distance, the direction and the first point of each pair.
 func (w doubleIntegral) sampled() estimate {
 	d, span := len(w.Box), math.Log(w.farthest/w.nearest)
-	mean := func(integrand batch, goal goal, share int) estimate {
-		return sampledMean{w.measurement, integrand, 2*d + 1, 0, goal, w.budget() / share}.run()
+	mean := func(integrand batch, goal goal, parts int) estimate {
+		return sampledMean{w.measurement, integrand, 2*d + 1, 0, goal, w.budget() / parts}.run()
 	}
-	goal := powerGoal(w.Norm.P, w.Tolerance/2, w.noise/8)
+	share := 0.5 // of the tolerance; the rest is for the tail
+	if w.rate >= 1 {
+		share = 0.8 // as that is then next to nothing
+	}
+	goal := powerGoal(w.Norm.P, share*w.Tolerance, w.noise/8)
 	// Long distances get more points, as smooth functions have most of their integral there.
-	total := mean(w.pairs(func(t float64) (r, weight float64) { return w.farthest * math.Exp(-span*t*t), 2 * span * t }), goal, 2)
+	distanceAt := func(t float64) (r, weight float64) { return w.farthest * math.Exp(-span*t*t), 2 * span * t }
+	// A network's error has most of it at the size of its pieces, which the pilot finds.
+	spent := newDensity([]float64{1, 1})
+	if len(w.unboundedAt(float64(w.highest+1))) == 0 { // it would miss the rare pairs around a spot
+		spent = w.pilotDensity(w.pairs(distanceAt), 2*d+1, w.budget()/32)
+	}
+	total := mean(w.pairs(func(u float64) (r, weight float64) {
+		t, height := spent.quantile(u)
+		r, weight = distanceAt(t)
+		return r, weight / height
+	}), goal, 2)
 	tailGoal := func(value float64) float64 { return goal(total.value+value/w.rate) * w.rate / 4 }
 	at := func(r float64) estimate {
 		return mean(w.pairs(func(float64) (float64, float64) { return r, 1 }), tailGoal, 8)
@@ -184,6 +198,10 @@ func (w doubleIntegral) sampled() estimate {
 
 // directionAt maps a point of the unit cube to one of the sphere.
 func directionAt(theta, t []float64) {
+	if len(theta) == 2 { // an angle is cheaper, and smooth in t
+		theta[1], theta[0] = math.Sincos(2 * math.Pi * t[0])
+		return
+	}
 	for i := range theta {
 		theta[i] = distuv.UnitNormal.Quantile(t[i])
 	}

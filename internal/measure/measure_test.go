@@ -224,3 +224,16 @@ func TestCancellation(t *testing.T) {
 		}
 	}
 }
+
+func TestDensityKeepsMeans(t *testing.T) {
+	const points = 4000
+	d := newDensity([]float64{1, 9, 9, 0.5, 3})
+	mean := 0.0
+	for i := range points {
+		x, height := d.quantile((float64(i) + 0.5) / points)
+		mean += x * x / height / points
+	}
+	if math.Abs(mean-1./3) > 1e-4 {
+		t.Errorf("the mean of x² is %v", mean)
+	}
+}
