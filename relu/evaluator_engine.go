@@ -17,16 +17,11 @@ type engine[T kernel.Float] struct {
 
 func newEngine[T kernel.Float](n *Network) *engine[T] {
 	e := &engine[T]{inputs: n.Inputs(), outputs: n.Outputs()}
-	same := func(neuron int) int { return neuron }
-	e.values = kernel.Compile[T]((*kernel.Graph)(n), same)
-	e.derivatives = sync.OnceValue(func() *kernel.Program[T] {
-		if e.forwardMode() {
-			linear := *n
-			linear.Bias = make([]float64, len(n.Bias))
-			return kernel.Compile[T]((*kernel.Graph)(&linear), same)
-		}
-		return kernel.Compile[T]((*kernel.Graph)(n.reversed()), n.mirror)
-	})
+	plan := kernel.Compile[T]((*kernel.Graph)(n))
+	e.values, e.derivatives = plan.Values, sync.OnceValue(plan.Adjoints)
+	if e.forwardMode() {
+		e.derivatives = sync.OnceValue(plan.Tangents)
+	}
 	e.machines.New = func() any { return new(kernel.Machine[T]) }
 	return e
 }

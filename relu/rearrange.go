@@ -1,6 +1,6 @@
 package relu
 
-import "slices"
+import "github.com/sobolev/sobolev/internal/kernel"
 
 // layerOfEach returns the layer of every neuron.
 func (n *Network) layerOfEach() []int32 {
@@ -45,30 +45,7 @@ func (n *Network) inLayers(layer []int32, layers int) (*Network, []int) {
 
 // reversed returns the network with every connection turned round and no biases.
 // Neuron i becomes neuron mirror(i), and each row is in ascending order.
-func (n *Network) reversed() *Network {
-	fanOut := make([]int, n.Neurons()-n.Outputs())
-	for _, source := range n.Column {
-		fanOut[len(fanOut)-1-int(source)]++
-	}
-	back := &Network{
-		LayerSize: slices.Clone(n.LayerSize),
-		RowStart:  offsets(fanOut),
-		Column:    make([]int32, len(n.Column)),
-		Weight:    make([]float64, len(n.Weight)),
-		Bias:      make([]float64, len(fanOut)),
-	}
-	slices.Reverse(back.LayerSize)
-	next := slices.Clone(back.RowStart)
-	for neuron := n.Neurons() - 1; neuron >= n.Inputs(); neuron-- {
-		sources, weights, _ := n.Row(neuron)
-		for k, source := range sources {
-			at := &next[len(fanOut)-1-int(source)]
-			back.Column[*at], back.Weight[*at] = int32(n.mirror(neuron)), weights[k]
-			*at++
-		}
-	}
-	return back
-}
+func (n *Network) reversed() *Network { return (*Network)((*kernel.Graph)(n).Reversed()) }
 
 // mirror maps a neuron of a network to the same neuron of its reverse, and back.
 func (n *Network) mirror(neuron int) int { return n.Neurons() - 1 - neuron }

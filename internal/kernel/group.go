@@ -6,15 +6,6 @@ import (
 	"github.com/sobolev/sobolev/internal/kernel/tape"
 )
 
-// Graph is a layered network in compressed sparse rows, field for field a relu.Network.
-type Graph struct {
-	LayerSize []int
-	RowStart  []int
-	Column    []int32
-	Weight    []float64
-	Bias      []float64
-}
-
 // A group is one neuron, or a tile of neighbours in a layer that read much the same sources.
 type group struct {
 	first, rows int32 // its neurons
@@ -28,7 +19,7 @@ type term struct {
 
 // grouping is a graph cut into groups.
 type grouping struct {
-	*Graph
+	*reduced
 	inputs, firstOutput, neurons int32
 	groups                       []group
 	groupOf                      []int32 // for each neuron but the inputs
@@ -37,11 +28,11 @@ type grouping struct {
 	place                        []int32 // of each source among the terms of the tile being tried, from 1
 }
 
-func newGrouping(graph *Graph) *grouping {
+func newGrouping(graph *reduced) *grouping {
 	inputs := int32(graph.LayerSize[0])
 	neurons := inputs + int32(len(graph.Bias))
 	g := &grouping{
-		Graph: graph, inputs: inputs, neurons: neurons,
+		reduced: graph, inputs: inputs, neurons: neurons,
 		firstOutput: neurons - int32(graph.LayerSize[len(graph.LayerSize)-1]),
 		groups:      make([]group, 0, len(graph.Bias)),
 		terms:       make([]term, 0, len(graph.Column)),
@@ -51,7 +42,7 @@ func newGrouping(graph *Graph) *grouping {
 	for _, size := range graph.LayerSize[1:] {
 		for end := neuron + int32(size); neuron < end; {
 			from, rows := len(g.terms), int32(tape.TileRows)
-			if neuron+rows > end || !g.addTile(neuron) {
+			if neuron+rows > end || g.anyChain(neuron, rows) || !g.addTile(neuron) {
 				rows = 1
 				g.addRow(neuron)
 			}

@@ -82,12 +82,37 @@ func randomTape[T Float](rng *rand.Rand, length int) (s segment[T]) {
 		}
 		if last = -1; rows == 1 {
 			last = targets[0]
+			if rng.IntN(3) == 0 {
+				last = s.addRandomChain(rng, held)
+			}
 		}
 	}
 	if held == 1 {
 		toggle()
 	}
 	return s
+}
+
+// addRandomChain adds a fold or an unfold step, and returns its target.
+func (s *segment[T]) addRandomChain(rng *rand.Rand, held int) int {
+	header := tape.Fold<<rng.IntN(2) | rng.IntN(3)/2*tape.Discard | held*rng.IntN(2)*tape.Feed
+	s.code = append(s.code, uint32(header))
+	for range 1 + rng.IntN(6) {
+		link := []int{0, tape.Keep, tape.Silent, tape.Pair}[rng.IntN(4)]
+		s.code = append(s.code, uint32(link|rng.IntN(testGates-1)<<tape.GateShift))
+		if link == tape.Pair { // whose thresholds are positive
+			s.constants = append(s.constants, T(1+rng.IntN(4))/2, number[T](rng), T(1+rng.IntN(4))/4, number[T](rng))
+		} else {
+			s.constants = append(s.constants, number[T](rng), number[T](rng))
+		}
+	}
+	if header&tape.Feed != 0 {
+		s.constants = append(s.constants, number[T](rng))
+	}
+	target := rng.IntN(testSlots)
+	s.code[len(s.code)-1] |= tape.Last
+	s.code = append(s.code, uint32(target))
+	return target
 }
 
 // guarded copies values into the middle of a field of guards.

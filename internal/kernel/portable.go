@@ -18,9 +18,12 @@ func portable[T Float](points int) *kernel[T] {
 func runPortable[T Float](points int, code []uint32, constants, slots []T, gates []uint64, mode tape.Mode) {
 	p := portableState[T]{points: points, slots: slots, gates: gates, mode: mode}
 	for len(code) > 0 {
-		if code[0]&(tape.Hold|tape.Release) != 0 {
+		switch {
+		case code[0]&(tape.Hold|tape.Release) != 0:
 			p.held, code = code[1], code[2:]
-		} else {
+		case code[0]&(tape.Fold|tape.Unfold) != 0:
+			code, constants = p.fold(code, constants)
+		default:
 			code, constants = p.step(code, constants)
 		}
 	}
@@ -68,15 +71,21 @@ func (p *portableState[T]) step(code []uint32, constants []T) ([]uint32, []T) {
 	}
 	constants = constants[rows*(1+len(sources)):]
 	for r := range rows {
-		if header&tape.Feed != 0 {
-			addScaled(p.slot(p.held), constants[0], p.sums[r][:])
-			constants = constants[1:]
-		}
-		if header&tape.Discard == 0 {
-			copy(p.slot(targets[2*r]), p.sums[r][:])
-		}
+		constants = p.deliver(header, targets[2*r], p.sums[r][:], constants)
 	}
 	return code[1+2*rows+len(sources):], constants
+}
+
+// deliver feeds and stores a result, as far as the header asks, and returns the constants that are left.
+func (p *portableState[T]) deliver(header, target uint32, result, constants []T) []T {
+	if header&tape.Feed != 0 {
+		addScaled(p.slot(p.held), constants[0], result)
+		constants = constants[1:]
+	}
+	if header&tape.Discard == 0 {
+		copy(p.slot(target), result)
+	}
+	return constants
 }
 
 func fill[T Float](values []T, v T) {

@@ -27,9 +27,7 @@ func chains(count, length, outputs int) *Graph {
 	return g
 }
 
-func compile[T Float](g *Graph) *Program[T] {
-	return Compile[T](g, func(neuron int) int { return neuron })
-}
+func compile[T Float](g *Graph) *Program[T] { return Compile[T](g).Values }
 
 func TestLongSumsNeedFewSlots(t *testing.T) {
 	for _, g := range []*Graph{chains(200, 30, 1), chains(3000, 1, 5), chains(1, 5000, 2)} {

@@ -1,13 +1,17 @@
 package kernel
 
-import "github.com/sobolev/sobolev/internal/kernel/tape"
+import (
+	"slices"
+
+	"github.com/sobolev/sobolev/internal/kernel/tape"
+)
 
 // writer gives out slots and encodes steps.
 type writer[T Float] struct {
 	*grouping
 	segment[T]
 	program     *Program[T]
-	gate        func(neuron int) int
+	gate        func(neuron int32) uint32
 	slot        []uint32 // of each neuron
 	reads       []int32  // the terms still to be written that read each neuron, but for fed ones
 	free        []uint32 // the slot freed last is reused first, while it is in the cache
@@ -70,7 +74,7 @@ func (w *writer[T]) writeRows(s step) {
 		if s.from == 0 {
 			w.slot[neuron] = w.takeSlot()
 		}
-		w.code = append(w.code, w.slot[neuron], uint32(w.gate(int(neuron))))
+		w.code = append(w.code, w.slot[neuron], w.gate(w.original[neuron]))
 		w.constants = append(w.constants, T(w.Bias[neuron-w.inputs]))
 	}
 	for _, t := range terms {
@@ -86,8 +90,13 @@ func (w *writer[T]) complete(of group) {
 	if of.first >= w.firstOutput {
 		return
 	}
+	if c := w.chain[of.first]; c != nil {
+		w.writeChain(c, w.slot[of.first])
+	} else {
+		w.code[w.lastHeader] |= tape.Activate
+	}
 	header := &w.code[w.lastHeader]
-	*header |= tape.Activate | tape.Discard
+	*header |= tape.Discard
 	for neuron := of.first; neuron < of.first+of.rows; neuron++ {
 		if len(w.unfed) > 0 && w.unfed[0].source == neuron {
 			*header |= tape.Feed
@@ -101,6 +110,27 @@ func (w *writer[T]) complete(of group) {
 	if of.rows == 1 {
 		w.inRegisters = of.first
 	}
+}
+
+// writeChain passes the row just written through a chain.
+func (w *writer[T]) writeChain(c *chain, target uint32) {
+	w.code[w.lastHeader] |= tape.Discard
+	w.lastHeader = len(w.code)
+	header, links := uint32(tape.Fold), slices.All(c.links)
+	if w.backward {
+		header, links = tape.Unfold, slices.Backward(c.links)
+	}
+	w.code = append(w.code, header)
+	for _, l := range links {
+		w.code = append(w.code, l.flags|w.gate(l.neuron)<<tape.GateShift)
+		w.constants = append(w.constants, T(l.threshold), T(l.weight))
+		if l.flags == tape.Pair {
+			w.gate(l.second.neuron) // takes the next number
+			w.constants = append(w.constants, T(l.second.threshold), T(l.second.weight))
+		}
+	}
+	w.code[len(w.code)-1] |= tape.Last
+	w.code = append(w.code, target)
 }
 
 func (w *writer[T]) freeIfDead(neuron int32) {

@@ -13,10 +13,16 @@ import (
 // finish activates, feeds and stores a patch, as far as the header asks.
 // It moves weights past any that it uses.
 func (k *interpreter) finish(p patch, weights reg.Register) {
-	activated, fed, stored := k.newLabel("activated"), k.newLabel("fed"), k.newLabel("stored")
+	activated := k.newLabel("activated")
 	k.jumpUnless(tape.Activate, activated)
 	k.activate(p, activated)
 	build.Label(activated)
+	k.deliver(p, weights)
+}
+
+// deliver is finish after the activation.
+func (k *interpreter) deliver(p patch, weights reg.Register) {
+	fed, stored := k.newLabel("fed"), k.newLabel("stored")
 	k.jumpUnless(tape.Feed, fed)
 	k.feed(p, weights)
 	build.Label(fed)
@@ -35,7 +41,7 @@ func (k *interpreter) activate(p patch, done string) {
 	build.CMPQ(k.mode, operand.U8(tape.Record))
 	build.JCS(operand.LabelRef(rectify))
 	build.JEQ(operand.LabelRef(record))
-	k.eachGate(p, k.replay)
+	k.eachGate(p, func(v reg.VecPhysical, gate operand.Mem) { k.replay(v, v, gate) })
 	build.JMP(operand.LabelRef(done))
 	build.Label(record)
 	k.eachGate(p, func(v reg.VecPhysical, gate operand.Mem) { k.record(v, k.zero(), k.spare(), gate) })
@@ -46,18 +52,32 @@ func (k *interpreter) activate(p patch, done string) {
 }
 
 func (k *interpreter) eachGate(p patch, emit func(v reg.VecPhysical, gate operand.Mem)) {
-	maskBytes := (lanes(k) + 7) / 8 // a gate has room for the masks of eight vectors
 	for r, sums := range p.sums {
 		gate := build.GP64()
 		build.MOVL(k.word(2+2*r), gate.As32())
-		if maskBytes == 2 {
-			build.ADDQ(gate, gate)
-		}
-		build.LEAQ(operand.Mem{Base: k.gates, Index: gate, Scale: 8}, gate)
+		masks := k.findGate(gate)
 		for i, sum := range sums {
-			emit(sum, operand.Mem{Base: gate, Disp: (p.first + i) * maskBytes})
+			emit(sum, k.maskOf(masks, p.first+i))
 		}
 	}
+}
+
+// gateMasks is the number of vectors for whose masks a gate has room.
+const gateMasks = 8
+
+func (k *interpreter) maskBytes() int { return (lanes(k) + 7) / 8 }
+
+// findGate turns the number of a gate into its address.
+func (k *interpreter) findGate(gate reg.Register) operand.Mem {
+	if k.maskBytes() == 2 {
+		build.ADDQ(gate, gate)
+	}
+	build.LEAQ(operand.Mem{Base: k.gates, Index: gate, Scale: gateMasks}, gate)
+	return operand.Mem{Base: gate}
+}
+
+func (k *interpreter) maskOf(gate operand.Mem, vector int) operand.Mem {
+	return gate.Offset(vector * k.maskBytes())
 }
 
 func (k *interpreter) feed(p patch, weights reg.Register) {

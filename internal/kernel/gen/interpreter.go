@@ -65,6 +65,7 @@ func (k *interpreter) generate() {
 
 	build.Label("step")
 	build.MOVL(k.word(0), k.header.As32())
+	k.jumpIf(tape.Fold|tape.Unfold, "fold")
 	k.jumpIf(tape.Follow, "follow")
 	k.jumpIf(tape.Tile, "tile")
 	k.jumpIf(tape.Hold|tape.Release, "sum")
@@ -73,6 +74,8 @@ func (k *interpreter) generate() {
 	k.general(tape.TileRows, k.tileWidth)
 	build.Label("follow")
 	k.follow()
+	build.Label("fold")
+	k.fold()
 	build.Label("sum")
 	k.holdOrRelease()
 

@@ -5,6 +5,7 @@ import "github.com/mmcloughlin/avo/build"
 
 func main() {
 	build.ConstraintExpr("!noasm")
+	doubles, singles := newDoubles(), newSingles()
 	eight := newAVX2(singles)
 	for _, half := range []*avx2{newAVX2(doubles), eight} {
 		numbers := half.arithmetic

@@ -16,39 +16,63 @@ type vectors interface {
 	// addProduct sets sum to weight·source + sum.
 	addProduct(source operand.Op, weight, sum reg.VecPhysical)
 	// scaleAndAdd sets v to weight·v + addend.
-	scaleAndAdd(addend, weight, v reg.VecPhysical)
+	scaleAndAdd(addend operand.Op, weight, v reg.VecPhysical)
+	multiply(source operand.Op, weight, to reg.VecPhysical)
+	add(a, b, to reg.VecPhysical)
+	// subtract sets to to a − b.
+	subtract(a, b, to reg.VecPhysical)
+	minimum(a, b, to reg.VecPhysical)
+	// literals is the address of the numbers −2 and −0.
+	literals() operand.Mem
 	rectify(v, zero reg.VecPhysical)
 	register(i int) reg.VecPhysical
 	// prepare sets up, once for each function, whatever record and replay need.
 	prepare()
-	// record stores in one or two bytes which lanes of v are above zero.
-	record(v, zero, spare reg.VecPhysical, gate operand.Mem)
-	// replay clears the lanes of v that were not.
-	replay(v reg.VecPhysical, gate operand.Mem)
+	// record stores in one or two bytes which lanes of v are above a threshold.
+	record(v, threshold, spare reg.VecPhysical, gate operand.Mem)
+	// replay copies the lanes of v that were, and clears the others.
+	replay(v, to reg.VecPhysical, gate operand.Mem)
+	// flip changes the sign of the lanes of v that were.
+	flip(v, minusZero reg.VecPhysical, gate operand.Mem)
 }
 
 func lanes(v vectors) int { return int(v.register(0).Size()) / v.numberBytes() }
 
 // arithmetic is the instructions for one type of number.
 type arithmetic struct {
-	suffix              string // of the names of its functions
-	bytes               int
-	fma231, fma213, max func(...operand.Op)
-	spread, compare     func(...operand.Op)
-	moveZeroing         func(from, mask, to operand.Op)
-	signs               func(from, to operand.Op)
+	suffix                   string // of the names of its functions
+	bytes                    int
+	data                     operand.Mem
+	fma231, fma213, max, min func(...operand.Op)
+	plus, minus, times, xor  func(...operand.Op)
+	spread, compare          func(...operand.Op)
+	moveZeroing              func(from, mask, to operand.Op)
+	signs                    func(from, to operand.Op)
 }
 
-var (
-	doubles = arithmetic{
-		bytes: 8, fma231: build.VFMADD231PD, fma213: build.VFMADD213PD, max: build.VMAXPD,
+func newDoubles() arithmetic {
+	data := build.GLOBL("literals", attr.RODATA|attr.NOPTR)
+	build.DATA(0, operand.U64(math.Float64bits(-2)))
+	build.DATA(8, operand.U64(1<<63))
+	return arithmetic{
+		bytes: 8, data: data, fma231: build.VFMADD231PD, fma213: build.VFMADD213PD, max: build.VMAXPD, min: build.VMINPD,
+		plus: build.VADDPD, minus: build.VSUBPD, times: build.VMULPD, xor: build.VXORPD,
 		spread: build.VBROADCASTSD, compare: build.VCMPPD, moveZeroing: build.VMOVAPD_Z, signs: build.VMOVMSKPD,
 	}
-	singles = arithmetic{
-		suffix: "Single", bytes: 4, fma231: build.VFMADD231PS, fma213: build.VFMADD213PS, max: build.VMAXPS,
+}
+
+func newSingles() arithmetic {
+	data := build.GLOBL("literalsSingle", attr.RODATA|attr.NOPTR)
+	build.DATA(0, operand.U32(math.Float32bits(-2)))
+	build.DATA(4, operand.U32(1<<31))
+	return arithmetic{
+		suffix: "Single", bytes: 4, data: data, fma231: build.VFMADD231PS, fma213: build.VFMADD213PS, max: build.VMAXPS, min: build.VMINPS,
+		plus: build.VADDPS, minus: build.VSUBPS, times: build.VMULPS, xor: build.VXORPS,
 		spread: build.VBROADCASTSS, compare: build.VCMPPS, moveZeroing: build.VMOVAPS_Z, signs: build.VMOVMSKPS,
 	}
-)
+}
+
+func (a arithmetic) literals() operand.Mem { return a.data }
 
 func (a arithmetic) numberBytes() int { return a.bytes }
 
@@ -58,7 +82,17 @@ func (a arithmetic) addProduct(source operand.Op, weight, sum reg.VecPhysical) {
 	a.fma231(source, weight, sum)
 }
 
-func (a arithmetic) scaleAndAdd(addend, weight, v reg.VecPhysical) { a.fma213(addend, weight, v) }
+func (a arithmetic) scaleAndAdd(addend operand.Op, weight, v reg.VecPhysical) {
+	a.fma213(addend, weight, v)
+}
+
+func (a arithmetic) multiply(source operand.Op, weight, to reg.VecPhysical) {
+	a.times(source, weight, to)
+}
+
+func (a arithmetic) add(x, y, to reg.VecPhysical)      { a.plus(y, x, to) }
+func (a arithmetic) subtract(x, y, to reg.VecPhysical) { a.minus(y, x, to) }
+func (a arithmetic) minimum(x, y, to reg.VecPhysical)  { a.min(y, x, to) }
 
 // In this order of operands, a NaN in v is kept.
 func (a arithmetic) rectify(v, zero reg.VecPhysical) { a.max(v, zero, v) }
@@ -84,17 +118,23 @@ func (a avx512) moveMask(from, to operand.Op) {
 	}
 }
 
-func (a avx512) record(v, zero, _ reg.VecPhysical, gate operand.Mem) {
-	a.compare(greater, zero, v, reg.K1)
+func (a avx512) record(v, threshold, _ reg.VecPhysical, gate operand.Mem) {
+	a.compare(greater, threshold, v, reg.K1)
 	a.moveMask(reg.K1, gate)
 }
 
-func (a avx512) replay(v reg.VecPhysical, gate operand.Mem) {
+func (a avx512) replay(v, to reg.VecPhysical, gate operand.Mem) {
 	a.moveMask(gate, reg.K1)
-	a.moveZeroing(v, reg.K1, v)
+	a.moveZeroing(v, reg.K1, to)
+}
+
+func (a avx512) flip(v, minusZero reg.VecPhysical, gate operand.Mem) {
+	a.moveMask(gate, reg.K1)
+	a.xor(minusZero, v, reg.K1, v)
 }
 
 // avx2 has no mask registers, so it looks up the lane mask for a byte in a table.
+// The second half of the table has only the sign bits.
 type avx2 struct {
 	arithmetic
 	masks operand.Mem
@@ -103,10 +143,15 @@ type avx2 struct {
 
 func newAVX2(numbers arithmetic) *avx2 {
 	a := &avx2{arithmetic: numbers, masks: build.GLOBL("laneMasks"+numbers.suffix, attr.RODATA|attr.NOPTR)}
-	for bits := range 1 << lanes(a) {
-		for at := 0; at < 32; at += 8 {
-			half := func(offset int) uint64 { return math.MaxUint32 * uint64(bits>>(offset/a.bytes)&1) }
-			build.DATA(32*bits+at, operand.U64(half(at)|half(at+4)<<32))
+	for part, lane := range []uint64{math.MaxUint64 >> (64 - 8*a.bytes), 1 << (8*a.bytes - 1)} {
+		for bits := range 1 << lanes(a) {
+			for at := 0; at < 32; at += 8 {
+				var word uint64
+				for offset := 0; offset < 8; offset += a.bytes {
+					word |= lane * uint64(bits>>((at+offset)/a.bytes)&1) << (8 * offset)
+				}
+				build.DATA(part*a.masksBytes()+32*bits+at, operand.U64(word))
+			}
 		}
 	}
 	return a
@@ -119,16 +164,24 @@ func (a *avx2) prepare() {
 	build.LEAQ(a.masks, a.table)
 }
 
-func (a *avx2) record(v, zero, spare reg.VecPhysical, gate operand.Mem) {
+func (a *avx2) record(v, threshold, spare reg.VecPhysical, gate operand.Mem) {
 	bits := build.GP32()
-	a.compare(greater, zero, v, spare)
+	a.compare(greater, threshold, v, spare)
 	a.signs(spare, bits)
 	build.MOVB(bits.As8(), gate)
 }
 
-func (a *avx2) replay(v reg.VecPhysical, gate operand.Mem) {
+func (a *avx2) masksBytes() int { return 32 << lanes(a) }
+
+func (a *avx2) mask(gate operand.Mem) operand.Mem {
 	bits := build.GP64()
 	build.MOVBQZX(gate, bits)
 	build.SHLQ(operand.U8(5), bits)
-	build.VANDPS(operand.Mem{Base: a.table, Index: bits, Scale: 1}, v, v)
+	return operand.Mem{Base: a.table, Index: bits, Scale: 1}
+}
+
+func (a *avx2) replay(v, to reg.VecPhysical, gate operand.Mem) { build.VANDPS(a.mask(gate), v, to) }
+
+func (a *avx2) flip(v, _ reg.VecPhysical, gate operand.Mem) {
+	a.xor(a.mask(gate).Offset(a.masksBytes()), v, v)
 }

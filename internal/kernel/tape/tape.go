@@ -16,6 +16,22 @@
 // registers keeps in them. The steps that hold and release it are just a header
 // and the slot. No other step names the slot in between, and a tape ends with
 // nothing held.
+//
+// A fold step passes the result of the step before, a single row, through a chain of links:
+//
+//	code:      header, a word for each link, target slot
+//	constants: a threshold h and a weight w for each hinge or keep, then a weight if the step feeds
+//
+// The chain has a value u, at first that row, and a sum s, at first 0, which is its result:
+//
+//	hinge: a = ReLU(u − h), s += w·a, u −= 2a
+//	keep:  u = ReLU(u − h), s += w·u
+//	pair:  m = min(u, h), a = u − m, s += w·a, u = m − a, then with the next h and w,
+//	       u = min(u, 2h − u), s += w·u
+//
+// A link's gate holds whether u > h; a pair has two gates in a row. Replay gives the
+// derivative of each line. An unfold step is the transpose of that. It lists the
+// links backwards, with the row in s and 0 in u, and its result is u.
 package tape
 
 // The header holds these flags, and above them the number of terms.
@@ -38,9 +54,28 @@ const (
 	Hold
 	// Release marks the step that ends this.
 	Release
+	// Fold marks a fold step. Of the other flags, it can have Feed and Discard.
+	Fold
+	// Unfold marks an unfold step, likewise. It replays the gates, whatever the Mode.
+	Unfold
 
 	// TermsShift is the position of the number of terms.
 	TermsShift = iota
+)
+
+// The word of a link holds these flags, and above them its gate. Without Keep or Pair it is a hinge.
+const (
+	// Keep marks a link whose ReLU replaces u.
+	Keep = 1 << iota
+	// Pair marks a link that folds twice.
+	Pair
+	// Silent marks a hinge that leaves s alone.
+	Silent
+	// Last ends the chain.
+	Last
+
+	// GateShift is the position of the gate.
+	GateShift = iota
 )
 
 const (

@@ -80,7 +80,9 @@ func (f *file) store(address string, at, first, count int) {
 func (f *file) move(from, to int) { f.emit("VMOV V%d.B16, V%d.B16", from, to) }
 
 // The encodings, on four float32s, of instructions that Go's assembler lacks.
-var encodings = map[string]int{"FADD": 0x4e20d400, "FMUL": 0x6e20dc00, "FMAX": 0x4e20f400, "FABD": 0x6ea0d400, "FCMGT": 0x6ea0e400}
+var encodings = map[string]int{
+	"FADD": 0x4e20d400, "FSUB": 0x4ea0d400, "FMUL": 0x6e20dc00, "FMAX": 0x4e20f400, "FMIN": 0x4ea0f400, "FABD": 0x6ea0d400, "FCMGT": 0x6ea0e400,
+}
 
 // encode sets a register to the result of an operation on a and b.
 func (f *file) encode(operation string, numberBytes, to, a, b int) {
