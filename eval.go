@@ -27,7 +27,7 @@ var pointCopies = sync.Pool{New: func() any { return new([]float64) }}
 
 // withAdmitted runs evaluate on the admitted points, and leaves the caller's x as it is.
 func (m *Model) withAdmitted(x []float64, evaluate func(x []float64) error) error {
-	if m.firstOutside(x) == len(x) {
+	if m.box.FirstOutside(x) == len(x) {
 		return evaluate(x)
 	}
 	own, _ := pointCopies.Get().(*[]float64)
@@ -47,8 +47,7 @@ func (m *Model) EvalBatch(ctx context.Context, x, y, dy []float64) error {
 		return fmt.Errorf("x, y and dy have the lengths %d, %d and %d, but each point takes %d, %d and %d",
 			len(x), len(y), len(dy), inputs, outputs, outputs*inputs)
 	}
-	return parallel.Each(ctx, (points+step-1)/step, func(block int) (err error) {
-		from, to := block*step, min((block+1)*step, points)
+	return parallel.Blocks(ctx, points, step, func(from, to int) (err error) {
 		x, y := x[from*inputs:to*inputs], y[from*outputs:to*outputs]
 		if dy == nil {
 			err = m.Eval(x, y)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/sobolev/sobolev/internal/kernel"
 	"github.com/sobolev/sobolev/relu"
 )
 
@@ -23,12 +24,15 @@ const (
 func (m *Model) WithOutside(outside Outside) *Model {
 	changed := *m
 	changed.outside, changed.allowed = outside, make([]relu.Range, len(m.data.Inputs))
+	lo, hi := make([]float64, len(changed.allowed)), make([]float64, len(changed.allowed))
 	for i := range changed.allowed {
 		changed.allowed[i] = relu.Range{Lo: -math.MaxFloat64, Hi: math.MaxFloat64}
 		if m.data.Box != nil && (outside == Clamp || outside == Refuse && !m.data.Options.Clamp) {
 			changed.allowed[i] = relu.Range{Lo: m.data.Box[i][0], Hi: m.data.Box[i][1]}
 		}
+		lo[i], hi[i] = changed.allowed[i].Lo, changed.allowed[i].Hi
 	}
+	changed.box = kernel.NewBox(lo, hi)
 	return &changed
 }
 
@@ -52,35 +56,10 @@ func (e *PointError) Error() string {
 
 func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
-// firstOutside returns the index of the first value of x that is not allowed, or len(x).
-func (m *Model) firstOutside(x []float64) int {
-	for input, r := range m.allowed { // column by column, so that the range stays in registers
-		x = x[:firstOutsideRange(x, uint(input), uint(len(m.allowed)), r)]
-	}
-	return len(x)
-}
-
-// firstOutsideRange looks at x[i], x[i+stride] and so on. This loop is a fair
-// share of a small network's cost, hence the unrolling.
-func firstOutsideRange(x []float64, i, stride uint, r relu.Range) int {
-	within := func(v float64) bool { return v >= r.Lo && r.Hi >= v }
-	for end := uint(len(x)); i+3*stride < end; i += 4 * stride {
-		if !within(x[i]) || !within(x[i+stride]) || !within(x[i+2*stride]) || !within(x[i+3*stride]) {
-			break
-		}
-	}
-	for ; i < uint(len(x)); i += stride {
-		if !within(x[i]) {
-			return int(i)
-		}
-	}
-	return len(x)
-}
-
 // admit checks the points x, and clamps them in place if the model does that.
 // With an error it returns the index of the value at fault.
 func (m *Model) admit(x []float64) (int, error) {
-	for i := m.firstOutside(x); i < len(x); i++ {
+	for i := m.box.FirstOutside(x); i < len(x); i++ {
 		point, input := i/len(m.allowed), i%len(m.allowed)
 		r := m.allowed[input]
 		if m.outside != Clamp || !finite(x[i]) {

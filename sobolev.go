@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/sobolev/sobolev/internal/format"
+	"github.com/sobolev/sobolev/internal/kernel"
 	"github.com/sobolev/sobolev/internal/model"
 	"github.com/sobolev/sobolev/internal/point"
 	"github.com/sobolev/sobolev/relu"
@@ -24,6 +25,7 @@ type Model struct {
 	relus     func() int       // likewise, as an imported network's ranges must be proved first
 	outside   Outside
 	allowed   []relu.Range // for each input, under outside
+	box       kernel.Box   // the same ranges
 }
 
 func newModel(data *model.Model) *Model {

@@ -1,12 +1,11 @@
 package relu
 
 import (
+	"context"
 	"fmt"
-	"runtime"
-	"sync"
-	"sync/atomic"
 
 	"github.com/sobolev/sobolev/internal/kernel"
+	"github.com/sobolev/sobolev/internal/parallel"
 )
 
 // Evaluator computes the values and gradients of one network. It is safe for
@@ -77,20 +76,8 @@ const shareWork = 1 << 21
 
 func (e *Evaluator) runParallel(b batch, from, to int) {
 	share := (shareWork/e.work/kernel.MaxPoints + 1) * kernel.MaxPoints
-	var taken atomic.Int64
-	work := func() {
-		for {
-			start := from + int(taken.Add(1)-1)*share
-			if start >= to {
-				return
-			}
-			e.run(b, start, min(start+share, to))
-		}
-	}
-	var others sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0)-1, (to-from-1)/share) {
-		others.Go(work)
-	}
-	work()
-	others.Wait()
+	_ = parallel.Blocks(context.Background(), to-from, share, func(start, end int) error { // no job fails
+		e.run(b, from+start, from+end)
+		return nil
+	})
 }

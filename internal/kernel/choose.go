@@ -22,13 +22,16 @@ type instructionSet struct {
 	doubles kernelPair[float64]
 	singles kernelPair[float32]
 	dense   denseKernels
+	// anyOutside takes an x whose length is a positive multiple of boxStep.
+	anyOutside func(x, lo, hi []float64) bool
 }
 
 // available lists the sets for this processor, the fastest first.
 var available = append(assembly(), instructionSet{
-	doubles: kernelPair[float64]{portable[float64](32), portable[float64](1)},
-	singles: kernelPair[float32]{portable[float32](32), portable[float32](1)},
-	dense:   portableDense,
+	doubles:    kernelPair[float64]{portable[float64](32), portable[float64](1)},
+	singles:    kernelPair[float32]{portable[float32](32), portable[float32](1)},
+	dense:      portableDense,
+	anyOutside: anyOutsidePortable,
 })
 
 func pairOf[T Float](set *instructionSet) *kernelPair[T] {

@@ -10,9 +10,10 @@ func assembly() []instructionSet {
 		return nil
 	}
 	avx2 := instructionSet{
-		doubles: kernelPair[float64]{&kernel[float64]{"avx2", 32, runAVX2}, &kernel[float64]{"avx2 narrow", 4, runAVX2Narrow}},
-		singles: kernelPair[float32]{&kernel[float32]{"avx2", 64, runAVX2Single}, &kernel[float32]{"avx2 narrow", 8, runAVX2NarrowSingle}},
-		dense:   denseKernels{[]panel{{16, multiplyAVX2}}, gateAVX2, addGatedAVX2, addNearZeroAVX2},
+		doubles:    kernelPair[float64]{&kernel[float64]{"avx2", 32, runAVX2}, &kernel[float64]{"avx2 narrow", 4, runAVX2Narrow}},
+		singles:    kernelPair[float32]{&kernel[float32]{"avx2", 64, runAVX2Single}, &kernel[float32]{"avx2 narrow", 8, runAVX2NarrowSingle}},
+		dense:      denseKernels{[]panel{{16, multiplyAVX2}}, gateAVX2, addGatedAVX2, addNearZeroAVX2},
+		anyOutside: anyOutsideAVX2,
 	}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ {
 		return []instructionSet{avx2}

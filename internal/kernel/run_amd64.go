@@ -57,3 +57,8 @@ func addGatedAVX2(to []float32, from []float32, z []float32)
 
 //go:noescape
 func addNearZeroAVX2(to []float32, a []float32, b []float32, z []float32, height []float32)
+
+// anyOutsideAVX2 takes an x whose length is a positive multiple of 8.
+//
+//go:noescape
+func anyOutsideAVX2(x []float64, lo []float64, hi []float64) bool

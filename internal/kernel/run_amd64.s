@@ -13979,3 +13979,31 @@ next:
 	JLT          next
 	VZEROUPPER
 	RET
+
+// func anyOutsideAVX2(x []float64, lo []float64, hi []float64) bool
+// Requires: AVX
+TEXT ·anyOutsideAVX2(SB), NOSPLIT, $0-73
+	MOVQ   x_base+0(FP), AX
+	MOVQ   lo_base+24(FP), CX
+	MOVQ   hi_base+48(FP), DX
+	MOVQ   x_len+8(FP), BX
+	VXORPS Y0, Y0, Y0
+
+next:
+	VMOVUPS -64(AX)(BX*8), Y1
+	VCMPPD  $0x19, -64(CX)(BX*8), Y1, Y2
+	VCMPPD  $0x16, -64(DX)(BX*8), Y1, Y1
+	VORPD   Y2, Y1, Y1
+	VORPD   Y1, Y0, Y0
+	VMOVUPS -32(AX)(BX*8), Y1
+	VCMPPD  $0x19, -32(CX)(BX*8), Y1, Y2
+	VCMPPD  $0x16, -32(DX)(BX*8), Y1, Y1
+	VORPD   Y2, Y1, Y1
+	VORPD   Y1, Y0, Y0
+	SUBQ    $0x08, BX
+	JNE     next
+	VTESTPD Y0, Y0
+	SETNE   AL
+	MOVB    AL, ret+72(FP)
+	VZEROUPPER
+	RET

@@ -27,3 +27,6 @@ func addGatedNEON(to, from, z []float32)
 
 //go:noescape
 func addNearZeroNEON(to, a, b, z, height []float32)
+
+//go:noescape
+func anyOutsideNEON(x, lo, hi []float64) (found bool)

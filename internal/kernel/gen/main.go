@@ -26,5 +26,6 @@ func main() {
 		k.generate()
 	}
 	generateEntrywise()
+	generateBox()
 	build.Generate()
 }

@@ -24,7 +24,7 @@ func (f *file) loadSlices(names ...string) {
 
 // generateProduct writes the kernel that sets 16 columns of c to start + a·b.
 func (f *file) generateProduct() {
-	f.function("multiplyNEON", "c, start, a, b []float32, rows, depth, stride, startStride, aRow, aColumn int", 4*sliceBytes+6*8)
+	f.function("multiplyNEON", "(c, start, a, b []float32, rows, depth, stride, startStride, aRow, aColumn int)", 4*sliceBytes+6*8)
 	f.loadSlices("c", "start", "a", "b")
 	registers := []string{rowsLeft, depth, stride, startStride, aRow, aColumn}
 	for i, name := range []string{"rows", "depth", "stride", "startStride", "aRow", "aColumn"} {
@@ -79,7 +79,7 @@ func (f *file) productTile(p patch) {
 // entrywise writes a loop over float32 slices of one length, a positive multiple of 4.
 // The body finds a vector of each in V1, V2 and so on, and leaves the new one of the first in V1.
 func (f *file) entrywise(name string, slices []string, body func()) {
-	f.function(name, strings.Join(slices, ", ")+" []float32", len(slices)*sliceBytes)
+	f.function(name, "("+strings.Join(slices, ", ")+" []float32)", len(slices)*sliceBytes)
 	f.loadSlices(slices...)
 	f.emit("MOVD %s_len+8(FP), %s", slices[0], left)
 	f.emit("VMOVI $0, V%d.B16", zero)

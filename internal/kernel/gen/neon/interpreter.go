@@ -42,7 +42,7 @@ type patch struct{ rows, width, first int }
 func (p patch) sum(row, i int) int { return sums + row*p.width + i }
 
 func (k *interpreter) generate() {
-	k.function(k.name, fmt.Sprintf("code []uint32, constants, slots []float%d, gates []uint64, mode int", 8*k.numberBytes), 104)
+	k.function(k.name, fmt.Sprintf("(code []uint32, constants, slots []float%d, gates []uint64, mode int)", 8*k.numberBytes), 104)
 	k.emit("MOVD code_base+0(FP), %s", code)
 	k.emit("MOVD code_len+8(FP), %s", end)
 	k.emit("MOVD constants_base+24(FP), %s", constants)

@@ -29,6 +29,7 @@ func main() {
 	}
 	f.generateProduct()
 	f.generateEntrywise()
+	f.generateBox()
 	for path, text := range map[string]*bytes.Buffer{*out: &f.code, *stubs: &f.stubs} {
 		if err := os.WriteFile(path, text.Bytes(), 0o600); err != nil {
 			log.Fatal(err)
@@ -44,8 +45,8 @@ type file struct {
 
 const vectorBytes = 16
 
-func (f *file) function(name, parameters string, argumentBytes int) {
-	fmt.Fprintf(&f.stubs, "\n//go:noescape\nfunc %s(%s)\n", name, parameters)
+func (f *file) function(name, signature string, argumentBytes int) {
+	fmt.Fprintf(&f.stubs, "\n//go:noescape\nfunc %s%s\n", name, signature)
 	fmt.Fprintf(&f.code, "\nTEXT ·%s(SB), NOSPLIT, $0-%d\n", name, argumentBytes)
 }
 
@@ -81,7 +82,8 @@ func (f *file) move(from, to int) { f.emit("VMOV V%d.B16, V%d.B16", from, to) }
 
 // The encodings, on four float32s, of instructions that Go's assembler lacks.
 var encodings = map[string]int{
-	"FADD": 0x4e20d400, "FSUB": 0x4ea0d400, "FMUL": 0x6e20dc00, "FMAX": 0x4e20f400, "FMIN": 0x4ea0f400, "FABD": 0x6ea0d400, "FCMGT": 0x6ea0e400,
+	"FADD": 0x4e20d400, "FSUB": 0x4ea0d400, "FMUL": 0x6e20dc00, "FMAX": 0x4e20f400, "FMIN": 0x4ea0f400,
+	"FABD": 0x6ea0d400, "FCMGT": 0x6ea0e400, "FCMGE": 0x6e20e400,
 }
 
 // encode sets a register to the result of an operation on a and b.
