@@ -74,13 +74,13 @@ func checkEdited(t *testing.T, m *Model, random *rand.Rand) {
 		return
 	}
 	var roots, leaves []formula.ID
-	for i := range p.target.Inputs {
+	for i := range p.Target.Inputs {
 		leaves = append(leaves, formula.ID(i))
 	}
-	for _, output := range p.target.Outputs {
+	for _, output := range p.Target.Outputs {
 		roots = append(roots, output.Node)
 	}
-	tape, want := p.target.Graph.Tape(roots, leaves), make([]float64, len(roots))
+	tape, want := p.Target.Graph.Tape(roots, leaves), make([]float64, len(roots))
 	for range 20 {
 		x := modeltest.Point(random, m.data)
 		tape.Floats(x, want)
