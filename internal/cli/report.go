@@ -2,6 +2,8 @@ package cli
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 
 	"github.com/sobolev/sobolev"
@@ -10,7 +12,7 @@ import (
 func reportFields(r sobolev.Report) []field {
 	return []field{
 		target(r.Problem),
-		{"box", box(r.Inputs)},
+		{"box", box(r)},
 		{"tolerance", tolerance(r)},
 		{"status", status(r)},
 		{"error", errorBounds(r)},
@@ -65,16 +67,33 @@ func target(p *sobolev.Problem) field {
 	return field{"file", strings.Join(lines, "\n  ")}
 }
 
-func box(inputs []sobolev.InputReport) string {
+func box(r sobolev.Report) string {
 	var sides []string
-	for _, input := range inputs {
+	for _, input := range r.Inputs {
 		if input.Range == nil {
 			sides = append(sides, "any "+input.Name)
 		} else {
-			sides = append(sides, fmt.Sprintf("%s in [%s]", input.Name, joinNumbers(input.Range[:])))
+			lo, hi := input.Range[0], input.Range[1]
+			sides = append(sides, fmt.Sprintf("%s in [%s, %s]", input.Name, asTyped(lo, hi, r.Precision), asTyped(hi, lo, r.Precision)))
 		}
 	}
 	return strings.Join(shorten(sides, mostItems), ", ")
+}
+
+// asTyped undoes the outward rounding of a range's end, where a shorter number lies just inside it.
+func asTyped(end, other float64, precision string) string {
+	bits, near := 64, []float64{math.Nextafter(end, other)}
+	if precision == "float32" {
+		bits, near = 32, []float64{end, float64(math.Nextafter32(float32(end), float32(other)))}
+	}
+	best := strconv.FormatFloat(end, 'g', -1, 64)
+	for _, v := range near {
+		text := strconv.FormatFloat(v, 'g', -1, bits)
+		if read, _ := strconv.ParseFloat(text, 64); len(text) < len(best) && read != other && min(end, other) <= read && read <= max(end, other) {
+			best = text
+		}
+	}
+	return best
 }
 
 func tolerance(r sobolev.Report) string {

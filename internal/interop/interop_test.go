@@ -1,7 +1,7 @@
 //go:build interop
 
-// Package interop_test uses each export in the tool that it is for, and runs the
-// worked examples of the manual. It needs bash, gcc, and a python with highspy,
+// Package interop_test uses each export in the tool that it is for.
+// It needs bash, gcc, and a python with highspy,
 // onnxruntime, safetensors and torch on the PATH. .ci/run installs that Python.
 package interop_test
 

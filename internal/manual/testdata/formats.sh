@@ -1,0 +1,2 @@
+cp docs/poisson.onnx trained.onnx
+sobolev export trained.onnx -o weights.safetensors
