@@ -196,6 +196,21 @@ func TestWorkbooksStream(t *testing.T) {
 	expectError(t, book(strings.Replace(sheetXML, "2.5E-1", "#N/A", 1)), xy, "row 2 (line 5), column y")
 }
 
+func TestWorkbooksLoseNoRowAndMoveNoCell(t *testing.T) {
+	withRow := func(row string) string { return book(strings.Replace(sheetXML, `<row r="5">`, row+`<row r="5">`, 1)) }
+	for row, want := range map[string]string{
+		`<row r="4"><c r="B4"><f>1/2</f><v/></c><c r="C4"><f>B4</f></c></row>`: "row 4 has formulas that were never computed",
+		`<row r="4"><c r="C4"><v>1</v></c><c r="B4"><v>2</v></c></row>`:        "the cell B4 is out of order",
+		`<row r="6"><c r="B6"><v>1</v></c><c r="C6"><v>2</v></c></row>`:        "row 5 comes after row 6",
+	} {
+		expectError(t, withRow(row), xy, want)
+	}
+	expectRows(t, withRow(`<row r="4"><c r="B4" t="str"><f>""</f><v></v></c></row>`), xy, "0.5,-1\n2,0.25\n")
+	shared := strings.Replace(sharedXML, "<si>", "<si><t>"+strings.Repeat("m", 1<<20)+"</t></si><si>", 1)
+	wide := `<worksheet><sheetData><row>` + strings.Repeat(`<c t="s"><v>0</v></c>`, 1100) + `</row></sheetData></worksheet>`
+	expectError(t, bookWith(wide, shared), xy, "past the limit")
+}
+
 func FuzzLoad(f *testing.F) {
 	for _, seed := range []string{
 		"Title\nx;\"y (m)\"\r\n0,5;1 # c\n\n2;3\n", "1 2 3\n1 2\n4 5 6\n7 8 9\n", "a (input),y,dy/da\nm,s,-\n1,2,3\n4,5,6\n",

@@ -3,12 +3,9 @@ package table
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
-	"encoding/xml"
 	"fmt"
 	"io"
-	"path"
 	"slices"
 	"strings"
 
@@ -53,9 +50,13 @@ func sheetText(file []byte, sheet string) ([]byte, error) {
 	if sheet, err = findSheet(names, sheet); err != nil {
 		return nil, err
 	}
-	rows, err := sheetRows(book, sheet)
-	if err = cmp.Or(err, checkSheets(book)); err != nil {
-		return nil, fmt.Errorf("the workbook is damaged (%w); save it again", err)
+	uncomputed, err := checkSheets(book)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	rows, err := sheetRows(book, sheet, uncomputed)
+	if err != nil {
+		return nil, err
 	}
 	text, err := tabSeparated(rows)
 	if err == nil && !bytes.ContainsAny(text, "0123456789") {
@@ -78,56 +79,72 @@ func findSheet(names []string, sheet string) (string, error) {
 	return names[index], nil
 }
 
-// sheetRows stops once it is past maxValues, which tabSeparated then refuses.
-func sheetRows(book *excelize.File, sheet string) (all [][]string, err error) {
-	rows, err := book.Rows(sheet)
-	if err != nil {
-		return nil, err
-	}
-	for cells := 0; cells <= maxValues && rows.Next(); {
-		row, err := rows.Columns(workbookOptions)
-		if err != nil {
-			return nil, err
-		}
-		all, cells = append(all, row), cells+len(row)
-	}
-	return all, rows.Close()
+func damaged(cause error) error {
+	return fmt.Errorf("the workbook is damaged (%w); save it again", cause)
 }
 
-// checkSheets finds broken XML, which Excelize's rows take for the end of the sheet.
-func checkSheets(book *excelize.File) (err error) {
-	for name, part := range book.Pkg.Range {
-		if content, ok := part.([]byte); ok && path.Dir(fmt.Sprint(name)) == "xl/worksheets" && len(content) > 0 {
-			err = cmp.Or(err, xml.Unmarshal(content, &struct{}{}))
-		}
-	}
-	return err
+// sheetRow is the part of a row from its first cell with a value, as tab-separated text.
+type sheetRow struct {
+	first, end int
+	text       string
 }
 
 var cellText = strings.NewReplacer("\t", " ", "\r", " ", "\n", " ", `"`, "'")
 
+// sheetRows counts the text before it copies it, as any number of cells may share one long string.
+func sheetRows(book *excelize.File, sheet string, uncomputed map[int]bool) (all []sheetRow, err error) {
+	rows, err := book.Rows(sheet)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	defer rows.Close() //nolint:errcheck // only read
+	for values, size := 0, 0; rows.Next(); {
+		cells, err := rows.Columns(workbookOptions)
+		if err != nil {
+			return nil, damaged(err)
+		}
+		for _, cell := range cells {
+			size += len(cell)
+		}
+		if values += len(cells); values > maxValues || size > maxFileSize {
+			return nil, errTooLarge
+		}
+		var row sheetRow
+		if first := slices.IndexFunc(cells, func(cell string) bool { return cell != "" }); first >= 0 {
+			for i := first; i < len(cells); i++ {
+				cells[i] = cellText.Replace(cells[i])
+			}
+			row = sheetRow{first, len(cells), strings.Join(cells[first:], "\t")}
+		} else if len(cells) > 0 && uncomputed[len(all)+1] { // it would pass for an empty row
+			return nil, fmt.Errorf("row %d has formulas that were never computed; open the workbook in a spreadsheet program and save it", len(all)+1)
+		}
+		all = append(all, row)
+	}
+	if err := rows.Error(); err != nil {
+		return nil, damaged(err)
+	}
+	return all, nil
+}
+
 // tabSeparated writes rows of equal width, without the empty columns on their left.
-func tabSeparated(rows [][]string) ([]byte, error) {
+func tabSeparated(rows []sheetRow) ([]byte, error) {
 	first, end := excelize.MaxColumns, 0
 	for _, row := range rows {
-		if i := slices.IndexFunc(row, func(cell string) bool { return cell != "" }); i >= 0 {
-			first, end = min(first, i), max(end, len(row))
+		if row.end > 0 {
+			first, end = min(first, row.first), max(end, row.end)
 		}
 	}
 	if len(rows)*end > maxValues {
 		return nil, errTooLarge
 	}
 	var text []byte
+	tabs := strings.Repeat("\t", end)
 	for _, row := range rows {
-		for column := first; column < end; column++ {
-			if column > first {
-				text = append(text, '\t')
-			}
-			if column < len(row) {
-				text = append(text, cellText.Replace(row[column])...)
-			}
+		if row.end == 0 {
+			row.first, row.end = first, first+1
 		}
-		text = append(text, '\n')
+		text = append(append(text, tabs[:row.first-first]...), row.text...)
+		text = append(append(text, tabs[:max(0, end-row.end)]...), '\n')
 	}
 	return text, nil
 }
