@@ -179,6 +179,7 @@ func (f *file) arrayLines(ctx context.Context) ([]numberLine, error) {
 func (f *file) numberLines(kind string) (lines []numberLine, fault error) {
 	var marks decimalMarks
 	var separator byte
+	var above line // the last title
 	total, points := 0, &groupingPoint{}
 	err := f.eachLine(func(l line) bool {
 		if isComment(l.text) {
@@ -188,7 +189,12 @@ func (f *file) numberLines(kind string) (lines []numberLine, fault error) {
 		if len(lines) == 0 {
 			s := shapeOf(l.text)
 			if separator = s.separator; 2*s.numbers <= s.width {
+				above = line{slices.Clone(l.text), l.number}
 				return true
+			}
+			if fault = checkTitle(above, l, s, kind); fault != nil {
+				fault = fmt.Errorf("%s, %w", f.name, fault)
+				return false
 			}
 		}
 		cells := split(nil, beforeRemark(l.text), separator)
@@ -220,6 +226,23 @@ func (f *file) numberLines(kind string) (lines []numberLine, fault error) {
 		return nil, fmt.Errorf("%s: %w", f.name, err)
 	}
 	return lines, fault
+}
+
+// checkTitle refuses a title that is as wide as the first line of numbers, and may be a damaged row or the border.
+func checkTitle(title, first line, row shape, kind string) error {
+	cells := split(nil, beforeRemark(title.text), row.separator)
+	if filled(cells) != row.width {
+		return nil
+	}
+	damaged := slices.ContainsFunc(cells, isNumber)
+	if kind == Bordered {
+		damaged = row.numbers == row.width && (damaged || row.separator != blanks) // or else the corner shows the border
+	}
+	if !damaged {
+		return nil
+	}
+	return fmt.Errorf("line %d, %s, is as wide as line %d, but most of it is not numbers; correct it if it belongs to the matrix, or start it with #",
+		title.number, excerpt(title.text), first.number)
 }
 
 func parseLine(cells [][]byte, first int, marks *decimalMarks, separator byte) (values []float64, err error) {
