@@ -154,7 +154,7 @@ func TestMatrices(t *testing.T) {
 	expectLoad(t, `the point in "1.250"`, bare, "4;1.250\n7;8\n")
 	expectLoad(t, "[[4 1.25 0.5 8]]", bare, "4;1.250\n0.5;8\n")
 	expectLoad(t, `line 1, "4,NA,NA", is as wide as line 2`, bare, "4,NA,NA\n4,5,6\n7,8,9\n")
-	for _, top := range []string{"a/b,1 000,2 000", ",low,high", "a/b,1,2 m"} {
+	for _, top := range []string{"a/b,1\u00a0000,2\u00a0000", ",low,high", "a/b,1,2 m"} {
 		expectLoad(t, "is as wide as line 2", Source{Matrix: Bordered}, top+"\n1,2,3\n4,5,6\n7,8,9\n")
 	}
 	expectLoad(t, "different axes", bare, "1,2\n3,4\n", "1,2,3\n4,5,6\n")
