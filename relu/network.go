@@ -1,5 +1,5 @@
-// Package relu holds sparse ReLU networks with skip connections: the type, a
-// builder, the dense-chain layout and a fast evaluator.
+// Package relu holds sparse ReLU networks with skip connections: the type, a builder,
+// the calculus of Gühring, Kutyniok and Petersen, the dense-chain layout and a fast evaluator.
 package relu
 
 import (

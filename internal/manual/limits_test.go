@@ -15,6 +15,8 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 	"golang.org/x/tools/go/packages"
+
+	"github.com/sobolev/sobolev"
 )
 
 // limits ties each phrase of a page to the constant that it states.
@@ -123,6 +125,14 @@ func TestStatedLimitsAreTheCodes(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestStatedPeriodsCanBeBuilt(t *testing.T) {
+	stated := matches(`cosine \| about ([\d,]+)`, doc(t, "commands").text)[0]
+	problem := sobolev.Problem{Formulas: []string{"sin(x)"}, Variables: []string{"x=0:2*pi*" + strings.ReplaceAll(stated, ",", "")}}
+	if _, err := sobolev.Build(t.Context(), problem, sobolev.Options{Eps: []float64{0.1}, Norm: "Linf"}); err != nil {
+		t.Errorf("%s periods are refused: %v", stated, err)
 	}
 }
 
