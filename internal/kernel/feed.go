@@ -45,8 +45,9 @@ func (t *timeline) findRuns() map[int32][]run {
 		of := t.groups[index]
 		next := readers[of.first]
 		for r := range of.rows {
-			if readers[of.first+r].group != next.group {
-				next.group = -1 // a tile feeds with all its rows or with none
+			// A tile feeds with all its rows or with none, and gains only if it need not store them too.
+			if readers[of.first+r].group != next.group || of.rows > 1 && t.readers[of.first+r] > 1 {
+				next.group = -1
 			}
 		}
 		if next.group < 0 {

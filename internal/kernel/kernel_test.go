@@ -56,7 +56,7 @@ func randomTape[T Float](rng *rand.Rand, length int) (s segment[T]) {
 		if rng.IntN(3) == 0 {
 			toggle()
 		}
-		terms, rows := []int{length, 1 + rng.IntN(tape.FollowTerms)}[rng.IntN(2)], 1
+		terms, rows := []int{length, 1, 1 + rng.IntN(tape.FollowTerms)}[rng.IntN(3)], 1
 		header := terms<<tape.TermsShift | rng.IntN(2)*tape.Activate | rng.IntN(3)/2*tape.Discard | held*rng.IntN(2)*tape.Feed
 		switch kind := rng.IntN(4); {
 		case kind == 0:
@@ -97,20 +97,26 @@ func randomTape[T Float](rng *rand.Rand, length int) (s segment[T]) {
 func (s *segment[T]) addRandomChain(rng *rand.Rand, held int) int {
 	header := tape.Fold<<rng.IntN(2) | rng.IntN(3)/2*tape.Discard | held*rng.IntN(2)*tape.Feed
 	s.code = append(s.code, uint32(header))
-	for range 1 + rng.IntN(6) {
-		link := []int{0, tape.Keep, tape.Silent, tape.Pair}[rng.IntN(4)]
-		s.code = append(s.code, uint32(link|rng.IntN(testGates-1)<<tape.GateShift))
-		if link == tape.Pair { // whose thresholds are positive
-			s.constants = append(s.constants, T(1+rng.IntN(4))/2, number[T](rng), T(1+rng.IntN(4))/4, number[T](rng))
-		} else {
-			s.constants = append(s.constants, number[T](rng), number[T](rng))
+	kinds := make([]int, 2+rng.IntN(6))
+	for i := range kinds[1:] {
+		kinds[i] = []int{0, tape.Pair, tape.Keep, tape.Full, tape.Silent}[rng.IntN(5)]
+	}
+	if header&tape.Unfold != 0 {
+		slices.Reverse(kinds)
+	}
+	for _, kind := range kinds {
+		h := number[T](rng)
+		if kind == tape.Pair {
+			h = T(1+rng.IntN(4)) / 2
 		}
+		s.code = append(s.code, uint32(kind|rng.IntN(testGates-1)<<tape.GateShift))
+		s.constants = append(s.constants, h, number[T](rng), number[T](rng), T(1+rng.IntN(4))/4)
 	}
 	if header&tape.Feed != 0 {
 		s.constants = append(s.constants, number[T](rng))
 	}
 	target := rng.IntN(testSlots)
-	s.code[len(s.code)-1] |= tape.Last
+	s.code[len(s.code)-1] |= tape.Final
 	s.code = append(s.code, uint32(target))
 	return target
 }

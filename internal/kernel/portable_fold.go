@@ -16,91 +16,101 @@ func (p *portableState[T]) fold(code []uint32, constants []T) ([]uint32, []T) {
 	if header&tape.Unfold != 0 {
 		c.u, c.s = other, row
 	}
-	for last := false; !last; last = code[0]&tape.Last != 0 {
+	for first, final := true, false; !final; first = false {
 		code = code[1:]
-		link := code[0]
-		if header&tape.Unfold != 0 || p.mode != tape.Rectify {
-			c.gates = p.gates[int(link>>tape.GateShift)*gateWords(p.points):]
+		kind := code[0] & (tape.Final - 1)
+		if final = code[0]&tape.Final != 0; header&tape.Unfold != 0 || p.mode != tape.Rectify {
+			c.gates = p.gates[int(code[0]>>tape.GateShift)*gateWords(p.points):]
 		}
 		switch {
-		case header&tape.Unfold != 0:
-			c.adjoint(link, constants)
-		case p.mode == tape.Replay:
-			c.tangent(link, constants)
+		case header&tape.Unfold == 0 && p.mode == tape.Replay:
+			c.tangent(kind, constants)
+		case header&tape.Unfold == 0:
+			c.value(kind, constants)
+		case first:
+			c.gatedMultiple(c.u, constants[tape.W], nil)
 		default:
-			c.value(link, constants)
+			c.adjoint(kind, constants)
 		}
-		constants = constants[2+2*bit(link&tape.Pair != 0):]
+		constants = constants[tape.LinkConstants:]
 	}
 	copy(row, other)
 	return code[2:], p.deliver(header, code[1], row, constants)
 }
 
-func (c *portableChain[T]) value(link uint32, constants []T) {
-	h, w := constants[0], constants[1]
+func (c *portableChain[T]) value(kind uint32, constants []T) {
+	h, k := constants[tape.H], constants[tape.K]
 	c.record(0, h)
-	if link&tape.Pair != 0 {
+	if kind != tape.Pair {
 		for i, u := range c.u {
-			m := min(u, h)
-			c.a[i] = u - m
-			c.u[i] = m - c.a[i]
+			c.a[i] = keep(u-h, 1-bit(u < h))
 		}
-		addScaled(c.s, w, c.a)
-		h, w = constants[2], constants[3]
-		c.record(1, h)
-		for i, u := range c.u {
-			c.u[i] = min(u, (h+h)-u)
-		}
-		addScaled(c.s, w, c.u)
+		c.take(kind, constants)
 		return
 	}
+	addScaled(c.s, constants[tape.V], c.u)
 	for i, u := range c.u {
-		c.a[i] = keep(u-h, 1-bit(u < h))
+		m := min(u, h)
+		c.a[i] = u - m
+		c.u[i] = m - c.a[i]
 	}
-	c.take(link, w)
+	addScaled(c.s, constants[tape.W], c.a)
+	c.record(1, k)
+	for i, u := range c.u {
+		c.u[i] = min(u, (k+k)-u)
+	}
 }
 
 // take ends a hinge or a keep, whose ReLU has given a.
-func (c *portableChain[T]) take(link uint32, w T) {
-	if link&tape.Silent == 0 {
-		addScaled(c.s, w, c.a)
-	}
-	if link&tape.Keep != 0 {
+func (c *portableChain[T]) take(kind uint32, constants []T) {
+	switch kind {
+	case tape.Keep:
 		copy(c.u, c.a)
-	} else {
-		addScaled(c.u, -2, c.a)
+		return
+	case tape.Pair, tape.Full:
+		addScaled(c.s, constants[tape.V], c.u)
 	}
+	if kind != tape.Silent {
+		addScaled(c.s, constants[tape.W], c.a)
+	}
+	addScaled(c.u, -2, c.a)
 }
 
-func (c *portableChain[T]) tangent(link uint32, constants []T) {
+func (c *portableChain[T]) tangent(kind uint32, constants []T) {
 	copy(c.a, c.u)
 	activate(c.a, c.gates, 0, tape.Replay)
-	c.take(link, constants[1])
-	if link&tape.Pair != 0 {
+	if c.take(kind, constants); kind == tape.Pair {
 		c.flip(1)
-		addScaled(c.s, constants[3], c.u)
 	}
 }
 
-func (c *portableChain[T]) adjoint(link uint32, constants []T) {
-	switch {
-	case link&tape.Keep != 0:
-		addScaled(c.u, constants[1], c.s)
+func (c *portableChain[T]) adjoint(kind uint32, constants []T) {
+	switch kind {
+	case tape.Keep:
 		activate(c.u, c.gates, 0, tape.Replay)
 		return
-	case link&tape.Silent != 0:
+	case tape.Silent:
 		c.flip(0)
 		return
-	case link&tape.Pair != 0:
-		addScaled(c.u, constants[3], c.s)
+	case tape.Pair:
 		c.flip(1)
 	}
-	for i, s := range c.s {
-		c.a[i] = constants[1] * s
+	c.gatedMultiple(c.a, constants[tape.W], c.u)
+	if kind != 0 {
+		addScaled(c.u, constants[tape.V], c.s)
 	}
-	addScaled(c.a, -2, c.u)
-	activate(c.a, c.gates, 0, tape.Replay)
 	addScaled(c.u, 1, c.a)
+}
+
+// gatedMultiple gives w·s, less 2u unless that is nil, where the link's gate is on.
+func (c *portableChain[T]) gatedMultiple(to []T, w T, u []T) {
+	for i, s := range c.s {
+		to[i] = w * s
+	}
+	if u != nil {
+		addScaled(to, -2, u)
+	}
+	activate(to, c.gates, 0, tape.Replay)
 }
 
 // record notes where u is above h in the link's first or second gate, if gates are in use.

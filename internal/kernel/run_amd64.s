@@ -2359,10 +2359,791 @@ stored9:
 	JMP  done
 
 tile:
+	CMPQ         DI, $0x02
+	JEQ          general10
+	CMPL         R8, $0x00000405
+	JNE          other11
+	MOVL         36(AX), R8
+	SHLQ         $0x09, R8
+	ADDQ         BX, R8
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VMOVUPS      128(R8), Z4
+	VMOVUPS      192(R8), Z5
+	VMOVUPS      256(R8), Z6
+	VMOVUPS      320(R8), Z7
+	VMOVUPS      384(R8), Z8
+	VMOVUPS      448(R8), Z9
+	CMPQ         DI, $0x01
+	JEQ          record12
+	VBROADCASTSD (DX), Z10
+	VBROADCASTSD 32(DX), Z11
+	MOVL         4(AX), R8
+	SHLQ         $0x09, R8
+	ADDQ         BX, R8
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z2, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, (R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z3, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 64(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z4, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 128(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z5, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 192(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z6, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 256(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z7, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 320(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z8, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 384(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z9, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 448(R8)
+	VBROADCASTSD 8(DX), Z10
+	VBROADCASTSD 40(DX), Z11
+	MOVL         12(AX), R8
+	SHLQ         $0x09, R8
+	ADDQ         BX, R8
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z2, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, (R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z3, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 64(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z4, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 128(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z5, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 192(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z6, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 256(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z7, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 320(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z8, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 384(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z9, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 448(R8)
+	VBROADCASTSD 16(DX), Z10
+	VBROADCASTSD 48(DX), Z11
+	MOVL         20(AX), R8
+	SHLQ         $0x09, R8
+	ADDQ         BX, R8
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z2, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, (R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z3, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 64(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z4, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 128(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z5, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 192(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z6, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 256(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z7, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 320(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z8, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 384(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z9, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 448(R8)
+	VBROADCASTSD 24(DX), Z10
+	VBROADCASTSD 56(DX), Z11
+	MOVL         28(AX), R8
+	SHLQ         $0x09, R8
+	ADDQ         BX, R8
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z2, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, (R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z3, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 64(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z4, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 128(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z5, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 192(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z6, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 256(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z7, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 320(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z8, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 384(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z9, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 448(R8)
+	ADDQ         $0x40, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+record12:
+	VBROADCASTSD (DX), Z10
+	VBROADCASTSD 32(DX), Z11
+	MOVL         4(AX), R8
+	SHLQ         $0x09, R8
+	ADDQ         BX, R8
+	MOVL         8(AX), R9
+	LEAQ         (SI)(R9*8), R9
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z2, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, (R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, (R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z3, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 1(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 64(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z4, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 2(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 128(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z5, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 3(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 192(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z6, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 4(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 256(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z7, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 5(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 320(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z8, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 6(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 384(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z9, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 7(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 448(R8)
+	VBROADCASTSD 8(DX), Z10
+	VBROADCASTSD 40(DX), Z11
+	MOVL         12(AX), R8
+	SHLQ         $0x09, R8
+	ADDQ         BX, R8
+	MOVL         16(AX), R9
+	LEAQ         (SI)(R9*8), R9
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z2, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, (R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, (R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z3, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 1(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 64(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z4, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 2(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 128(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z5, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 3(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 192(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z6, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 4(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 256(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z7, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 5(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 320(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z8, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 6(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 384(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z9, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 7(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 448(R8)
+	VBROADCASTSD 16(DX), Z10
+	VBROADCASTSD 48(DX), Z11
+	MOVL         20(AX), R8
+	SHLQ         $0x09, R8
+	ADDQ         BX, R8
+	MOVL         24(AX), R9
+	LEAQ         (SI)(R9*8), R9
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z2, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, (R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, (R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z3, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 1(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 64(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z4, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 2(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 128(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z5, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 3(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 192(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z6, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 4(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 256(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z7, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 5(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 320(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z8, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 6(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 384(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z9, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 7(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 448(R8)
+	VBROADCASTSD 24(DX), Z10
+	VBROADCASTSD 56(DX), Z11
+	MOVL         28(AX), R8
+	SHLQ         $0x09, R8
+	ADDQ         BX, R8
+	MOVL         32(AX), R9
+	LEAQ         (SI)(R9*8), R9
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z2, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, (R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, (R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z3, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 1(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 64(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z4, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 2(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 128(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z5, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 3(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 192(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z6, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 4(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 256(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z7, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 5(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 320(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z8, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 6(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 384(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z9, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 7(R9)
+	VMAXPD       Z13, Z0, Z13
+	VMOVUPS      Z13, 448(R8)
+	ADDQ         $0x40, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+other11:
+	CMPL         R8, $0x00000435
+	JNE          other13
+	MOVL         36(AX), R8
+	SHLQ         $0x09, R8
+	ADDQ         BX, R8
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VMOVUPS      128(R8), Z4
+	VMOVUPS      192(R8), Z5
+	VMOVUPS      256(R8), Z6
+	VMOVUPS      320(R8), Z7
+	VMOVUPS      384(R8), Z8
+	VMOVUPS      448(R8), Z9
+	CMPQ         DI, $0x01
+	JEQ          record14
+	VBROADCASTSD (DX), Z10
+	VBROADCASTSD 32(DX), Z11
+	VBROADCASTSD 64(DX), Z12
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z2, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z24
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z3, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z25
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z4, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z26
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z5, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z27
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z6, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z28
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z7, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z29
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z8, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z30
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z9, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z31
+	VBROADCASTSD 8(DX), Z10
+	VBROADCASTSD 40(DX), Z11
+	VBROADCASTSD 72(DX), Z12
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z2, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z24
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z3, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z25
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z4, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z26
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z5, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z27
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z6, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z28
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z7, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z29
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z8, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z30
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z9, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z31
+	VBROADCASTSD 16(DX), Z10
+	VBROADCASTSD 48(DX), Z11
+	VBROADCASTSD 80(DX), Z12
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z2, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z24
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z3, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z25
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z4, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z26
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z5, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z27
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z6, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z28
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z7, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z29
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z8, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z30
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z9, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z31
+	VBROADCASTSD 24(DX), Z10
+	VBROADCASTSD 56(DX), Z11
+	VBROADCASTSD 88(DX), Z12
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z2, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z24
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z3, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z25
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z4, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z26
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z5, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z27
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z6, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z28
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z7, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z29
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z8, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z30
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z9, Z11, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z31
+	ADDQ         $0x60, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+record14:
+	VBROADCASTSD (DX), Z10
+	VBROADCASTSD 32(DX), Z11
+	VBROADCASTSD 64(DX), Z12
+	MOVL         8(AX), R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z2, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, (R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z24
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z3, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 1(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z25
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z4, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 2(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z26
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z5, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 3(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z27
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z6, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 4(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z28
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z7, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 5(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z29
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z8, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 6(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z30
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z9, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 7(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z31
+	VBROADCASTSD 8(DX), Z10
+	VBROADCASTSD 40(DX), Z11
+	VBROADCASTSD 72(DX), Z12
+	MOVL         16(AX), R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z2, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, (R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z24
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z3, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 1(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z25
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z4, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 2(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z26
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z5, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 3(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z27
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z6, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 4(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z28
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z7, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 5(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z29
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z8, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 6(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z30
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z9, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 7(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z31
+	VBROADCASTSD 16(DX), Z10
+	VBROADCASTSD 48(DX), Z11
+	VBROADCASTSD 80(DX), Z12
+	MOVL         24(AX), R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z2, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, (R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z24
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z3, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 1(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z25
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z4, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 2(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z26
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z5, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 3(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z27
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z6, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 4(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z28
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z7, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 5(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z29
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z8, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 6(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z30
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z9, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 7(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z31
+	VBROADCASTSD 24(DX), Z10
+	VBROADCASTSD 56(DX), Z11
+	VBROADCASTSD 88(DX), Z12
+	MOVL         32(AX), R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z2, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, (R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z24
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z3, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 1(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z25
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z4, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 2(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z26
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z5, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 3(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z27
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z6, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 4(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z28
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z7, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 5(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z29
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z8, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 6(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z30
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z9, Z11, Z13
+	VCMPPD       $0x1e, Z0, Z13, K1
+	KMOVB        K1, 7(R8)
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z12, Z31
+	ADDQ         $0x60, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+other13:
+general10:
 	MOVQ         R8, R9
 	SHRQ         $0x0a, R9
 	TESTL        $0x00000002, R8
-	JNE          resume10
+	JNE          resume15
 	VBROADCASTSD (DX), Z2
 	VMOVAPS      Z2, Z3
 	VMOVAPS      Z2, Z4
@@ -2379,9 +3160,9 @@ tile:
 	VMOVAPS      Z14, Z15
 	VMOVAPS      Z14, Z16
 	VMOVAPS      Z14, Z17
-	JMP          started11
+	JMP          started16
 
-resume10:
+resume15:
 	MOVL    4(AX), R10
 	SHLQ    $0x09, R10
 	ADDQ    BX, R10
@@ -2411,14 +3192,14 @@ resume10:
 	VMOVUPS 128(R10), Z16
 	VMOVUPS 192(R10), Z17
 
-started11:
+started16:
 	LEAQ  36(AX), R10
 	LEAQ  32(DX), R11
 	LEAQ  (R10)(R9*4), R12
 	TESTQ R9, R9
-	JEQ   summed13
+	JEQ   summed18
 
-term12:
+term17:
 	MOVL         (R10), R13
 	SHLQ         $0x09, R13
 	ADDQ         BX, R13
@@ -2449,14 +3230,14 @@ term12:
 	ADDQ         $0x20, R11
 	ADDQ         $0x04, R10
 	CMPQ         R10, R12
-	JCS          term12
+	JCS          term17
 
-summed13:
+summed18:
 	TESTL     $0x00000004, R8
-	JEQ       activated14
+	JEQ       activated19
 	CMPQ      DI, $0x01
-	JCS       rectify16
-	JEQ       record15
+	JCS       rectify21
+	JEQ       record20
 	MOVL      8(AX), R10
 	LEAQ      (SI)(R10*8), R10
 	KMOVB     (R10), K1
@@ -2497,9 +3278,9 @@ summed13:
 	VMOVAPD.Z Z16, K1, Z16
 	KMOVB     3(R10), K1
 	VMOVAPD.Z Z17, K1, Z17
-	JMP       activated14
+	JMP       activated19
 
-record15:
+record20:
 	MOVL   8(AX), R10
 	LEAQ   (SI)(R10*8), R10
 	VCMPPD $0x1e, Z0, Z2, K1
@@ -2541,7 +3322,7 @@ record15:
 	VCMPPD $0x1e, Z0, Z17, K1
 	KMOVB  K1, 3(R10)
 
-rectify16:
+rectify21:
 	VMAXPD Z2, Z0, Z2
 	VMAXPD Z3, Z0, Z3
 	VMAXPD Z4, Z0, Z4
@@ -2559,9 +3340,9 @@ rectify16:
 	VMAXPD Z16, Z0, Z16
 	VMAXPD Z17, Z0, Z17
 
-activated14:
+activated19:
 	TESTL        $0x00000010, R8
-	JEQ          fed17
+	JEQ          fed22
 	VBROADCASTSD (R11), Z18
 	VBROADCASTSD 8(R11), Z19
 	VBROADCASTSD 16(R11), Z20
@@ -2584,9 +3365,9 @@ activated14:
 	VFMADD231PD  Z13, Z20, Z27
 	VFMADD231PD  Z17, Z21, Z27
 
-fed17:
+fed22:
 	TESTL   $0x00000020, R8
-	JNE     stored18
+	JNE     stored23
 	MOVL    4(AX), R10
 	SHLQ    $0x09, R10
 	ADDQ    BX, R10
@@ -2616,9 +3397,9 @@ fed17:
 	VMOVUPS Z16, 128(R10)
 	VMOVUPS Z17, 192(R10)
 
-stored18:
+stored23:
 	TESTL        $0x00000002, R8
-	JNE          resume19
+	JNE          resume24
 	VBROADCASTSD (DX), Z2
 	VMOVAPS      Z2, Z3
 	VMOVAPS      Z2, Z4
@@ -2635,9 +3416,9 @@ stored18:
 	VMOVAPS      Z14, Z15
 	VMOVAPS      Z14, Z16
 	VMOVAPS      Z14, Z17
-	JMP          started20
+	JMP          started25
 
-resume19:
+resume24:
 	MOVL    4(AX), R10
 	SHLQ    $0x09, R10
 	ADDQ    BX, R10
@@ -2667,14 +3448,14 @@ resume19:
 	VMOVUPS 384(R10), Z16
 	VMOVUPS 448(R10), Z17
 
-started20:
+started25:
 	LEAQ  36(AX), R10
 	LEAQ  32(DX), R11
 	LEAQ  (R10)(R9*4), DX
 	TESTQ R9, R9
-	JEQ   summed22
+	JEQ   summed27
 
-term21:
+term26:
 	MOVL         (R10), R9
 	SHLQ         $0x09, R9
 	ADDQ         BX, R9
@@ -2705,14 +3486,14 @@ term21:
 	ADDQ         $0x20, R11
 	ADDQ         $0x04, R10
 	CMPQ         R10, DX
-	JCS          term21
+	JCS          term26
 
-summed22:
+summed27:
 	TESTL     $0x00000004, R8
-	JEQ       activated23
+	JEQ       activated28
 	CMPQ      DI, $0x01
-	JCS       rectify25
-	JEQ       record24
+	JCS       rectify30
+	JEQ       record29
 	MOVL      8(AX), DX
 	LEAQ      (SI)(DX*8), DX
 	KMOVB     4(DX), K1
@@ -2753,9 +3534,9 @@ summed22:
 	VMOVAPD.Z Z16, K1, Z16
 	KMOVB     7(DX), K1
 	VMOVAPD.Z Z17, K1, Z17
-	JMP       activated23
+	JMP       activated28
 
-record24:
+record29:
 	MOVL   8(AX), DX
 	LEAQ   (SI)(DX*8), DX
 	VCMPPD $0x1e, Z0, Z2, K1
@@ -2797,7 +3578,7 @@ record24:
 	VCMPPD $0x1e, Z0, Z17, K1
 	KMOVB  K1, 7(DX)
 
-rectify25:
+rectify30:
 	VMAXPD Z2, Z0, Z2
 	VMAXPD Z3, Z0, Z3
 	VMAXPD Z4, Z0, Z4
@@ -2815,9 +3596,9 @@ rectify25:
 	VMAXPD Z16, Z0, Z16
 	VMAXPD Z17, Z0, Z17
 
-activated23:
+activated28:
 	TESTL        $0x00000010, R8
-	JEQ          fed26
+	JEQ          fed31
 	VBROADCASTSD (R11), Z18
 	VBROADCASTSD 8(R11), Z19
 	VBROADCASTSD 16(R11), Z20
@@ -2840,9 +3621,9 @@ activated23:
 	VFMADD231PD  Z13, Z20, Z31
 	VFMADD231PD  Z17, Z21, Z31
 
-fed26:
+fed31:
 	TESTL   $0x00000020, R8
-	JNE     stored27
+	JNE     stored32
 	MOVL    4(AX), DX
 	SHLQ    $0x09, DX
 	ADDQ    BX, DX
@@ -2872,7 +3653,7 @@ fed26:
 	VMOVUPS Z16, 384(AX)
 	VMOVUPS Z17, 448(AX)
 
-stored27:
+stored32:
 	MOVQ R10, AX
 	MOVQ R11, DX
 	CMPQ AX, CX
@@ -2881,7 +3662,7 @@ stored27:
 
 follow:
 	CMPL         R8, $0x00000800
-	JCC          longer28
+	JCC          longer33
 	VBROADCASTSD (DX), Z10
 	VBROADCASTSD 8(DX), Z11
 	VFMADD213PD  Z10, Z11, Z2
@@ -2894,10 +3675,10 @@ follow:
 	VFMADD213PD  Z10, Z11, Z9
 	ADDQ         $0x10, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated29
+	JEQ          activated34
 	CMPQ         DI, $0x01
-	JCS          rectify31
-	JEQ          record30
+	JCS          rectify36
+	JEQ          record35
 	MOVL         8(AX), R9
 	LEAQ         (SI)(R9*8), R9
 	KMOVB        (R9), K1
@@ -2916,9 +3697,9 @@ follow:
 	VMOVAPD.Z    Z8, K1, Z8
 	KMOVB        7(R9), K1
 	VMOVAPD.Z    Z9, K1, Z9
-	JMP          activated29
+	JMP          activated34
 
-record30:
+record35:
 	MOVL   8(AX), R9
 	LEAQ   (SI)(R9*8), R9
 	VCMPPD $0x1e, Z0, Z2, K1
@@ -2938,7 +3719,7 @@ record30:
 	VCMPPD $0x1e, Z0, Z9, K1
 	KMOVB  K1, 7(R9)
 
-rectify31:
+rectify36:
 	VMAXPD Z2, Z0, Z2
 	VMAXPD Z3, Z0, Z3
 	VMAXPD Z4, Z0, Z4
@@ -2948,9 +3729,9 @@ rectify31:
 	VMAXPD Z8, Z0, Z8
 	VMAXPD Z9, Z0, Z9
 
-activated29:
+activated34:
 	TESTL        $0x00000010, R8
-	JEQ          fed32
+	JEQ          fed37
 	VBROADCASTSD (DX), Z10
 	ADDQ         $0x08, DX
 	VFMADD231PD  Z2, Z10, Z24
@@ -2962,9 +3743,9 @@ activated29:
 	VFMADD231PD  Z8, Z10, Z30
 	VFMADD231PD  Z9, Z10, Z31
 
-fed32:
+fed37:
 	TESTL   $0x00000020, R8
-	JNE     stored33
+	JNE     stored38
 	MOVL    4(AX), R8
 	SHLQ    $0x09, R8
 	ADDQ    BX, R8
@@ -2977,15 +3758,15 @@ fed32:
 	VMOVUPS Z8, 384(R8)
 	VMOVUPS Z9, 448(R8)
 
-stored33:
+stored38:
 	ADDQ $0x10, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
-longer28:
+longer33:
 	CMPL         R8, $0x00000c00
-	JCC          longer34
+	JCC          longer39
 	VBROADCASTSD (DX), Z10
 	VBROADCASTSD 8(DX), Z11
 	VBROADCASTSD 16(DX), Z12
@@ -3018,10 +3799,10 @@ longer28:
 	VFMADD213PD  Z1, Z12, Z9
 	ADDQ         $0x18, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated35
+	JEQ          activated40
 	CMPQ         DI, $0x01
-	JCS          rectify37
-	JEQ          record36
+	JCS          rectify42
+	JEQ          record41
 	MOVL         8(AX), R9
 	LEAQ         (SI)(R9*8), R9
 	KMOVB        (R9), K1
@@ -3040,9 +3821,9 @@ longer28:
 	VMOVAPD.Z    Z8, K1, Z8
 	KMOVB        7(R9), K1
 	VMOVAPD.Z    Z9, K1, Z9
-	JMP          activated35
+	JMP          activated40
 
-record36:
+record41:
 	MOVL   8(AX), R9
 	LEAQ   (SI)(R9*8), R9
 	VCMPPD $0x1e, Z0, Z2, K1
@@ -3062,7 +3843,7 @@ record36:
 	VCMPPD $0x1e, Z0, Z9, K1
 	KMOVB  K1, 7(R9)
 
-rectify37:
+rectify42:
 	VMAXPD Z2, Z0, Z2
 	VMAXPD Z3, Z0, Z3
 	VMAXPD Z4, Z0, Z4
@@ -3072,9 +3853,9 @@ rectify37:
 	VMAXPD Z8, Z0, Z8
 	VMAXPD Z9, Z0, Z9
 
-activated35:
+activated40:
 	TESTL        $0x00000010, R8
-	JEQ          fed38
+	JEQ          fed43
 	VBROADCASTSD (DX), Z10
 	ADDQ         $0x08, DX
 	VFMADD231PD  Z2, Z10, Z24
@@ -3086,9 +3867,9 @@ activated35:
 	VFMADD231PD  Z8, Z10, Z30
 	VFMADD231PD  Z9, Z10, Z31
 
-fed38:
+fed43:
 	TESTL   $0x00000020, R8
-	JNE     stored39
+	JNE     stored44
 	MOVL    4(AX), R8
 	SHLQ    $0x09, R8
 	ADDQ    BX, R8
@@ -3101,15 +3882,15 @@ fed38:
 	VMOVUPS Z8, 384(R8)
 	VMOVUPS Z9, 448(R8)
 
-stored39:
+stored44:
 	ADDQ $0x14, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
-longer34:
+longer39:
 	CMPL         R8, $0x00001000
-	JCC          longer40
+	JCC          longer45
 	VBROADCASTSD (DX), Z10
 	VBROADCASTSD 8(DX), Z11
 	VBROADCASTSD 16(DX), Z12
@@ -3154,10 +3935,10 @@ longer34:
 	VFMADD213PD  Z1, Z13, Z9
 	ADDQ         $0x20, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated41
+	JEQ          activated46
 	CMPQ         DI, $0x01
-	JCS          rectify43
-	JEQ          record42
+	JCS          rectify48
+	JEQ          record47
 	MOVL         8(AX), R9
 	LEAQ         (SI)(R9*8), R9
 	KMOVB        (R9), K1
@@ -3176,9 +3957,9 @@ longer34:
 	VMOVAPD.Z    Z8, K1, Z8
 	KMOVB        7(R9), K1
 	VMOVAPD.Z    Z9, K1, Z9
-	JMP          activated41
+	JMP          activated46
 
-record42:
+record47:
 	MOVL   8(AX), R9
 	LEAQ   (SI)(R9*8), R9
 	VCMPPD $0x1e, Z0, Z2, K1
@@ -3198,7 +3979,7 @@ record42:
 	VCMPPD $0x1e, Z0, Z9, K1
 	KMOVB  K1, 7(R9)
 
-rectify43:
+rectify48:
 	VMAXPD Z2, Z0, Z2
 	VMAXPD Z3, Z0, Z3
 	VMAXPD Z4, Z0, Z4
@@ -3208,9 +3989,9 @@ rectify43:
 	VMAXPD Z8, Z0, Z8
 	VMAXPD Z9, Z0, Z9
 
-activated41:
+activated46:
 	TESTL        $0x00000010, R8
-	JEQ          fed44
+	JEQ          fed49
 	VBROADCASTSD (DX), Z10
 	ADDQ         $0x08, DX
 	VFMADD231PD  Z2, Z10, Z24
@@ -3222,9 +4003,9 @@ activated41:
 	VFMADD231PD  Z8, Z10, Z30
 	VFMADD231PD  Z9, Z10, Z31
 
-fed44:
+fed49:
 	TESTL   $0x00000020, R8
-	JNE     stored45
+	JNE     stored50
 	MOVL    4(AX), R8
 	SHLQ    $0x09, R8
 	ADDQ    BX, R8
@@ -3237,13 +4018,13 @@ fed44:
 	VMOVUPS Z8, 384(R8)
 	VMOVUPS Z9, 448(R8)
 
-stored45:
+stored50:
 	ADDQ $0x18, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
-longer40:
+longer45:
 	VBROADCASTSD (DX), Z10
 	VBROADCASTSD 8(DX), Z11
 	VBROADCASTSD 16(DX), Z12
@@ -3300,10 +4081,10 @@ longer40:
 	VFMADD213PD  Z1, Z14, Z9
 	ADDQ         $0x28, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated47
+	JEQ          activated52
 	CMPQ         DI, $0x01
-	JCS          rectify49
-	JEQ          record48
+	JCS          rectify54
+	JEQ          record53
 	MOVL         8(AX), R9
 	LEAQ         (SI)(R9*8), R9
 	KMOVB        (R9), K1
@@ -3322,9 +4103,9 @@ longer40:
 	VMOVAPD.Z    Z8, K1, Z8
 	KMOVB        7(R9), K1
 	VMOVAPD.Z    Z9, K1, Z9
-	JMP          activated47
+	JMP          activated52
 
-record48:
+record53:
 	MOVL   8(AX), R9
 	LEAQ   (SI)(R9*8), R9
 	VCMPPD $0x1e, Z0, Z2, K1
@@ -3344,7 +4125,7 @@ record48:
 	VCMPPD $0x1e, Z0, Z9, K1
 	KMOVB  K1, 7(R9)
 
-rectify49:
+rectify54:
 	VMAXPD Z2, Z0, Z2
 	VMAXPD Z3, Z0, Z3
 	VMAXPD Z4, Z0, Z4
@@ -3354,9 +4135,9 @@ rectify49:
 	VMAXPD Z8, Z0, Z8
 	VMAXPD Z9, Z0, Z9
 
-activated47:
+activated52:
 	TESTL        $0x00000010, R8
-	JEQ          fed50
+	JEQ          fed55
 	VBROADCASTSD (DX), Z10
 	ADDQ         $0x08, DX
 	VFMADD231PD  Z2, Z10, Z24
@@ -3368,9 +4149,9 @@ activated47:
 	VFMADD231PD  Z8, Z10, Z30
 	VFMADD231PD  Z9, Z10, Z31
 
-fed50:
+fed55:
 	TESTL   $0x00000020, R8
-	JNE     stored51
+	JNE     stored56
 	MOVL    4(AX), R8
 	SHLQ    $0x09, R8
 	ADDQ    BX, R8
@@ -3383,861 +4164,1125 @@ fed50:
 	VMOVUPS Z8, 384(R8)
 	VMOVUPS Z9, 448(R8)
 
-stored51:
+stored56:
 	ADDQ $0x1c, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
 fold:
-	TESTL   $0x00000200, R8
-	JNE     unfold
-	VMOVAPS Z0, Z16
-	VMOVAPS Z0, Z17
-	VMOVAPS Z0, Z18
-	VMOVAPS Z0, Z19
-	VMOVAPS Z0, Z20
-	VMOVAPS Z0, Z21
-	VMOVAPS Z0, Z22
-	VMOVAPS Z0, Z23
-	CMPQ    DI, $0x01
-	JEQ     foldRecord
-	JHI     foldReplay
+	VBROADCASTSD literals<>+0(SB), Z14
+	TESTL        $0x00000200, R8
+	JNE          unfold
+	VMOVAPS      Z0, Z16
+	VMOVAPS      Z0, Z17
+	VMOVAPS      Z0, Z18
+	VMOVAPS      Z0, Z19
+	VMOVAPS      Z0, Z20
+	VMOVAPS      Z0, Z21
+	VMOVAPS      Z0, Z22
+	VMOVAPS      Z0, Z23
+	CMPQ         DI, $0x01
+	JEQ          foldRecord
+	JHI          foldReplay
 
-link52:
-	ADDQ         $0x04, AX
-	VBROADCASTSD 8(DX), Z11
-	TESTB        $0x02, (AX)
-	JEQ          other53
-	VBROADCASTSD 24(DX), Z13
-	VBROADCASTSD (DX), Z10
-	VBROADCASTSD 16(DX), Z12
-	VADDPD       Z12, Z12, Z15
-	VMINPD       Z10, Z2, Z1
-	VSUBPD       Z1, Z2, Z14
-	VSUBPD       Z14, Z1, Z2
-	VSUBPD       Z2, Z15, Z1
-	VMINPD       Z1, Z2, Z2
-	VFMADD231PD  Z14, Z11, Z16
-	VFMADD231PD  Z2, Z13, Z16
-	VMINPD       Z10, Z3, Z1
-	VSUBPD       Z1, Z3, Z14
-	VSUBPD       Z14, Z1, Z3
-	VSUBPD       Z3, Z15, Z1
-	VMINPD       Z1, Z3, Z3
-	VFMADD231PD  Z14, Z11, Z17
-	VFMADD231PD  Z3, Z13, Z17
-	VMINPD       Z10, Z4, Z1
-	VSUBPD       Z1, Z4, Z14
-	VSUBPD       Z14, Z1, Z4
-	VSUBPD       Z4, Z15, Z1
-	VMINPD       Z1, Z4, Z4
-	VFMADD231PD  Z14, Z11, Z18
-	VFMADD231PD  Z4, Z13, Z18
-	VMINPD       Z10, Z5, Z1
-	VSUBPD       Z1, Z5, Z14
-	VSUBPD       Z14, Z1, Z5
-	VSUBPD       Z5, Z15, Z1
-	VMINPD       Z1, Z5, Z5
-	VFMADD231PD  Z14, Z11, Z19
-	VFMADD231PD  Z5, Z13, Z19
-	VMINPD       Z10, Z6, Z1
-	VSUBPD       Z1, Z6, Z14
-	VSUBPD       Z14, Z1, Z6
-	VSUBPD       Z6, Z15, Z1
-	VMINPD       Z1, Z6, Z6
-	VFMADD231PD  Z14, Z11, Z20
-	VFMADD231PD  Z6, Z13, Z20
-	VMINPD       Z10, Z7, Z1
-	VSUBPD       Z1, Z7, Z14
-	VSUBPD       Z14, Z1, Z7
-	VSUBPD       Z7, Z15, Z1
-	VMINPD       Z1, Z7, Z7
-	VFMADD231PD  Z14, Z11, Z21
-	VFMADD231PD  Z7, Z13, Z21
-	VMINPD       Z10, Z8, Z1
-	VSUBPD       Z1, Z8, Z14
-	VSUBPD       Z14, Z1, Z8
-	VSUBPD       Z8, Z15, Z1
-	VMINPD       Z1, Z8, Z8
-	VFMADD231PD  Z14, Z11, Z22
-	VFMADD231PD  Z8, Z13, Z22
-	VMINPD       Z10, Z9, Z1
-	VSUBPD       Z1, Z9, Z14
-	VSUBPD       Z14, Z1, Z9
-	VSUBPD       Z9, Z15, Z1
-	VMINPD       Z1, Z9, Z9
-	VFMADD231PD  Z14, Z11, Z23
-	VFMADD231PD  Z9, Z13, Z23
-	ADDQ         $0x20, DX
-	TESTB        $0x08, (AX)
-	JEQ          link52
-	JMP          summed
-
-other53:
-	TESTB        $0x01, (AX)
-	JEQ          other54
-	VBROADCASTSD (DX), Z10
-	VSUBPD       Z10, Z2, Z2
-	VMAXPD       Z2, Z0, Z2
-	VFMADD231PD  Z2, Z11, Z16
-	VSUBPD       Z10, Z3, Z3
-	VMAXPD       Z3, Z0, Z3
-	VFMADD231PD  Z3, Z11, Z17
-	VSUBPD       Z10, Z4, Z4
-	VMAXPD       Z4, Z0, Z4
-	VFMADD231PD  Z4, Z11, Z18
-	VSUBPD       Z10, Z5, Z5
-	VMAXPD       Z5, Z0, Z5
-	VFMADD231PD  Z5, Z11, Z19
-	VSUBPD       Z10, Z6, Z6
-	VMAXPD       Z6, Z0, Z6
-	VFMADD231PD  Z6, Z11, Z20
-	VSUBPD       Z10, Z7, Z7
-	VMAXPD       Z7, Z0, Z7
-	VFMADD231PD  Z7, Z11, Z21
-	VSUBPD       Z10, Z8, Z8
-	VMAXPD       Z8, Z0, Z8
-	VFMADD231PD  Z8, Z11, Z22
-	VSUBPD       Z10, Z9, Z9
-	VMAXPD       Z9, Z0, Z9
-	VFMADD231PD  Z9, Z11, Z23
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link52
-	JMP          summed
-
-other54:
-	TESTB        $0x04, (AX)
-	JEQ          other55
-	VBROADCASTSD (DX), Z10
-	VBROADCASTSD literals<>+0(SB), Z15
-	VSUBPD       Z10, Z2, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z2
-	VSUBPD       Z10, Z3, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z3
-	VSUBPD       Z10, Z4, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z4
-	VSUBPD       Z10, Z5, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z5
-	VSUBPD       Z10, Z6, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z6
-	VSUBPD       Z10, Z7, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z7
-	VSUBPD       Z10, Z8, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z8
-	VSUBPD       Z10, Z9, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z9
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link52
-	JMP          summed
-
-other55:
-	VBROADCASTSD (DX), Z10
-	VBROADCASTSD literals<>+0(SB), Z15
-	VSUBPD       Z10, Z2, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z2
-	VFMADD231PD  Z14, Z11, Z16
-	VSUBPD       Z10, Z3, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z3
-	VFMADD231PD  Z14, Z11, Z17
-	VSUBPD       Z10, Z4, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z4
-	VFMADD231PD  Z14, Z11, Z18
-	VSUBPD       Z10, Z5, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z5
-	VFMADD231PD  Z14, Z11, Z19
-	VSUBPD       Z10, Z6, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z6
-	VFMADD231PD  Z14, Z11, Z20
-	VSUBPD       Z10, Z7, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z7
-	VFMADD231PD  Z14, Z11, Z21
-	VSUBPD       Z10, Z8, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z8
-	VFMADD231PD  Z14, Z11, Z22
-	VSUBPD       Z10, Z9, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z9
-	VFMADD231PD  Z14, Z11, Z23
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link52
-	JMP          summed
-
-foldRecord:
 link57:
 	ADDQ         $0x04, AX
-	MOVL         (AX), R9
-	SHRQ         $0x04, R9
-	LEAQ         (SI)(R9*8), R9
 	VBROADCASTSD 8(DX), Z11
-	TESTB        $0x02, (AX)
-	JEQ          other58
-	VBROADCASTSD 24(DX), Z13
-	VBROADCASTSD (DX), Z10
 	VBROADCASTSD 16(DX), Z12
-	VADDPD       Z12, Z12, Z15
-	VCMPPD       $0x1e, Z10, Z2, K1
-	KMOVB        K1, (R9)
+	TESTB        $0x01, (AX)
+	JEQ          other58
+	VBROADCASTSD (DX), Z10
 	VMINPD       Z10, Z2, Z1
-	VSUBPD       Z1, Z2, Z14
-	VSUBPD       Z14, Z1, Z2
-	VCMPPD       $0x1e, Z12, Z2, K1
-	KMOVB        K1, 8(R9)
-	VSUBPD       Z2, Z15, Z1
-	VMINPD       Z1, Z2, Z2
-	VFMADD231PD  Z14, Z11, Z16
-	VFMADD231PD  Z2, Z13, Z16
-	VCMPPD       $0x1e, Z10, Z3, K1
-	KMOVB        K1, 1(R9)
+	VSUBPD       Z1, Z2, Z13
+	VFMADD231PD  Z2, Z12, Z16
+	VFMADD231PD  Z13, Z11, Z16
+	VSUBPD       Z13, Z1, Z2
 	VMINPD       Z10, Z3, Z1
-	VSUBPD       Z1, Z3, Z14
-	VSUBPD       Z14, Z1, Z3
-	VCMPPD       $0x1e, Z12, Z3, K1
-	KMOVB        K1, 9(R9)
-	VSUBPD       Z3, Z15, Z1
-	VMINPD       Z1, Z3, Z3
-	VFMADD231PD  Z14, Z11, Z17
-	VFMADD231PD  Z3, Z13, Z17
-	VCMPPD       $0x1e, Z10, Z4, K1
-	KMOVB        K1, 2(R9)
+	VSUBPD       Z1, Z3, Z13
+	VFMADD231PD  Z3, Z12, Z17
+	VFMADD231PD  Z13, Z11, Z17
+	VSUBPD       Z13, Z1, Z3
 	VMINPD       Z10, Z4, Z1
-	VSUBPD       Z1, Z4, Z14
-	VSUBPD       Z14, Z1, Z4
-	VCMPPD       $0x1e, Z12, Z4, K1
-	KMOVB        K1, 10(R9)
-	VSUBPD       Z4, Z15, Z1
-	VMINPD       Z1, Z4, Z4
-	VFMADD231PD  Z14, Z11, Z18
-	VFMADD231PD  Z4, Z13, Z18
-	VCMPPD       $0x1e, Z10, Z5, K1
-	KMOVB        K1, 3(R9)
+	VSUBPD       Z1, Z4, Z13
+	VFMADD231PD  Z4, Z12, Z18
+	VFMADD231PD  Z13, Z11, Z18
+	VSUBPD       Z13, Z1, Z4
 	VMINPD       Z10, Z5, Z1
-	VSUBPD       Z1, Z5, Z14
-	VSUBPD       Z14, Z1, Z5
-	VCMPPD       $0x1e, Z12, Z5, K1
-	KMOVB        K1, 11(R9)
-	VSUBPD       Z5, Z15, Z1
-	VMINPD       Z1, Z5, Z5
-	VFMADD231PD  Z14, Z11, Z19
-	VFMADD231PD  Z5, Z13, Z19
-	VCMPPD       $0x1e, Z10, Z6, K1
-	KMOVB        K1, 4(R9)
+	VSUBPD       Z1, Z5, Z13
+	VFMADD231PD  Z5, Z12, Z19
+	VFMADD231PD  Z13, Z11, Z19
+	VSUBPD       Z13, Z1, Z5
 	VMINPD       Z10, Z6, Z1
-	VSUBPD       Z1, Z6, Z14
-	VSUBPD       Z14, Z1, Z6
-	VCMPPD       $0x1e, Z12, Z6, K1
-	KMOVB        K1, 12(R9)
-	VSUBPD       Z6, Z15, Z1
-	VMINPD       Z1, Z6, Z6
-	VFMADD231PD  Z14, Z11, Z20
-	VFMADD231PD  Z6, Z13, Z20
-	VCMPPD       $0x1e, Z10, Z7, K1
-	KMOVB        K1, 5(R9)
+	VSUBPD       Z1, Z6, Z13
+	VFMADD231PD  Z6, Z12, Z20
+	VFMADD231PD  Z13, Z11, Z20
+	VSUBPD       Z13, Z1, Z6
 	VMINPD       Z10, Z7, Z1
-	VSUBPD       Z1, Z7, Z14
-	VSUBPD       Z14, Z1, Z7
-	VCMPPD       $0x1e, Z12, Z7, K1
-	KMOVB        K1, 13(R9)
-	VSUBPD       Z7, Z15, Z1
-	VMINPD       Z1, Z7, Z7
-	VFMADD231PD  Z14, Z11, Z21
-	VFMADD231PD  Z7, Z13, Z21
-	VCMPPD       $0x1e, Z10, Z8, K1
-	KMOVB        K1, 6(R9)
+	VSUBPD       Z1, Z7, Z13
+	VFMADD231PD  Z7, Z12, Z21
+	VFMADD231PD  Z13, Z11, Z21
+	VSUBPD       Z13, Z1, Z7
 	VMINPD       Z10, Z8, Z1
-	VSUBPD       Z1, Z8, Z14
-	VSUBPD       Z14, Z1, Z8
-	VCMPPD       $0x1e, Z12, Z8, K1
-	KMOVB        K1, 14(R9)
-	VSUBPD       Z8, Z15, Z1
-	VMINPD       Z1, Z8, Z8
-	VFMADD231PD  Z14, Z11, Z22
-	VFMADD231PD  Z8, Z13, Z22
-	VCMPPD       $0x1e, Z10, Z9, K1
-	KMOVB        K1, 7(R9)
+	VSUBPD       Z1, Z8, Z13
+	VFMADD231PD  Z8, Z12, Z22
+	VFMADD231PD  Z13, Z11, Z22
+	VSUBPD       Z13, Z1, Z8
 	VMINPD       Z10, Z9, Z1
-	VSUBPD       Z1, Z9, Z14
-	VSUBPD       Z14, Z1, Z9
-	VCMPPD       $0x1e, Z12, Z9, K1
-	KMOVB        K1, 15(R9)
-	VSUBPD       Z9, Z15, Z1
+	VSUBPD       Z1, Z9, Z13
+	VFMADD231PD  Z9, Z12, Z23
+	VFMADD231PD  Z13, Z11, Z23
+	VSUBPD       Z13, Z1, Z9
+	VBROADCASTSD 24(DX), Z10
+	VADDPD       Z10, Z10, Z13
+	VSUBPD       Z2, Z13, Z1
+	VMINPD       Z1, Z2, Z2
+	VSUBPD       Z3, Z13, Z1
+	VMINPD       Z1, Z3, Z3
+	VSUBPD       Z4, Z13, Z1
+	VMINPD       Z1, Z4, Z4
+	VSUBPD       Z5, Z13, Z1
+	VMINPD       Z1, Z5, Z5
+	VSUBPD       Z6, Z13, Z1
+	VMINPD       Z1, Z6, Z6
+	VSUBPD       Z7, Z13, Z1
+	VMINPD       Z1, Z7, Z7
+	VSUBPD       Z8, Z13, Z1
+	VMINPD       Z1, Z8, Z8
+	VSUBPD       Z9, Z13, Z1
 	VMINPD       Z1, Z9, Z9
-	VFMADD231PD  Z14, Z11, Z23
-	VFMADD231PD  Z9, Z13, Z23
 	ADDQ         $0x20, DX
-	TESTB        $0x08, (AX)
-	JEQ          link57
-	JMP          summed
+	JMP          link57
 
 other58:
-	TESTB        $0x01, (AX)
+	TESTB        $0x02, (AX)
 	JEQ          other59
 	VBROADCASTSD (DX), Z10
-	VCMPPD       $0x1e, Z10, Z2, K1
-	KMOVB        K1, (R9)
 	VSUBPD       Z10, Z2, Z2
 	VMAXPD       Z2, Z0, Z2
-	VFMADD231PD  Z2, Z11, Z16
-	VCMPPD       $0x1e, Z10, Z3, K1
-	KMOVB        K1, 1(R9)
 	VSUBPD       Z10, Z3, Z3
 	VMAXPD       Z3, Z0, Z3
-	VFMADD231PD  Z3, Z11, Z17
-	VCMPPD       $0x1e, Z10, Z4, K1
-	KMOVB        K1, 2(R9)
 	VSUBPD       Z10, Z4, Z4
 	VMAXPD       Z4, Z0, Z4
-	VFMADD231PD  Z4, Z11, Z18
-	VCMPPD       $0x1e, Z10, Z5, K1
-	KMOVB        K1, 3(R9)
 	VSUBPD       Z10, Z5, Z5
 	VMAXPD       Z5, Z0, Z5
-	VFMADD231PD  Z5, Z11, Z19
-	VCMPPD       $0x1e, Z10, Z6, K1
-	KMOVB        K1, 4(R9)
 	VSUBPD       Z10, Z6, Z6
 	VMAXPD       Z6, Z0, Z6
-	VFMADD231PD  Z6, Z11, Z20
-	VCMPPD       $0x1e, Z10, Z7, K1
-	KMOVB        K1, 5(R9)
 	VSUBPD       Z10, Z7, Z7
 	VMAXPD       Z7, Z0, Z7
-	VFMADD231PD  Z7, Z11, Z21
-	VCMPPD       $0x1e, Z10, Z8, K1
-	KMOVB        K1, 6(R9)
 	VSUBPD       Z10, Z8, Z8
 	VMAXPD       Z8, Z0, Z8
-	VFMADD231PD  Z8, Z11, Z22
-	VCMPPD       $0x1e, Z10, Z9, K1
-	KMOVB        K1, 7(R9)
 	VSUBPD       Z10, Z9, Z9
 	VMAXPD       Z9, Z0, Z9
-	VFMADD231PD  Z9, Z11, Z23
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link57
-	JMP          summed
+	ADDQ         $0x20, DX
+	JMP          link57
 
 other59:
 	TESTB        $0x04, (AX)
 	JEQ          other60
 	VBROADCASTSD (DX), Z10
-	VBROADCASTSD literals<>+0(SB), Z15
-	VCMPPD       $0x1e, Z10, Z2, K1
-	KMOVB        K1, (R9)
-	VSUBPD       Z10, Z2, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z2
-	VCMPPD       $0x1e, Z10, Z3, K1
-	KMOVB        K1, 1(R9)
-	VSUBPD       Z10, Z3, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z3
-	VCMPPD       $0x1e, Z10, Z4, K1
-	KMOVB        K1, 2(R9)
-	VSUBPD       Z10, Z4, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z4
-	VCMPPD       $0x1e, Z10, Z5, K1
-	KMOVB        K1, 3(R9)
-	VSUBPD       Z10, Z5, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z5
-	VCMPPD       $0x1e, Z10, Z6, K1
-	KMOVB        K1, 4(R9)
-	VSUBPD       Z10, Z6, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z6
-	VCMPPD       $0x1e, Z10, Z7, K1
-	KMOVB        K1, 5(R9)
-	VSUBPD       Z10, Z7, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z7
-	VCMPPD       $0x1e, Z10, Z8, K1
-	KMOVB        K1, 6(R9)
-	VSUBPD       Z10, Z8, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z8
-	VCMPPD       $0x1e, Z10, Z9, K1
-	KMOVB        K1, 7(R9)
-	VSUBPD       Z10, Z9, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z9
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link57
-	JMP          summed
+	VSUBPD       Z10, Z2, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z2, Z12, Z16
+	VFMADD231PD  Z13, Z11, Z16
+	VFMADD231PD  Z13, Z14, Z2
+	VSUBPD       Z10, Z3, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z3, Z12, Z17
+	VFMADD231PD  Z13, Z11, Z17
+	VFMADD231PD  Z13, Z14, Z3
+	VSUBPD       Z10, Z4, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z4, Z12, Z18
+	VFMADD231PD  Z13, Z11, Z18
+	VFMADD231PD  Z13, Z14, Z4
+	VSUBPD       Z10, Z5, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z5, Z12, Z19
+	VFMADD231PD  Z13, Z11, Z19
+	VFMADD231PD  Z13, Z14, Z5
+	VSUBPD       Z10, Z6, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z6, Z12, Z20
+	VFMADD231PD  Z13, Z11, Z20
+	VFMADD231PD  Z13, Z14, Z6
+	VSUBPD       Z10, Z7, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z7, Z12, Z21
+	VFMADD231PD  Z13, Z11, Z21
+	VFMADD231PD  Z13, Z14, Z7
+	VSUBPD       Z10, Z8, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z8, Z12, Z22
+	VFMADD231PD  Z13, Z11, Z22
+	VFMADD231PD  Z13, Z14, Z8
+	VSUBPD       Z10, Z9, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z9, Z12, Z23
+	VFMADD231PD  Z13, Z11, Z23
+	VFMADD231PD  Z13, Z14, Z9
+	ADDQ         $0x20, DX
+	JMP          link57
 
 other60:
+	TESTB        $0x10, (AX)
+	JEQ          other61
 	VBROADCASTSD (DX), Z10
-	VBROADCASTSD literals<>+0(SB), Z15
+	VSUBPD       Z10, Z2, Z2
+	VMAXPD       Z2, Z0, Z2
+	VFMADD213PD  Z16, Z11, Z2
+	VSUBPD       Z10, Z3, Z3
+	VMAXPD       Z3, Z0, Z3
+	VFMADD213PD  Z17, Z11, Z3
+	VSUBPD       Z10, Z4, Z4
+	VMAXPD       Z4, Z0, Z4
+	VFMADD213PD  Z18, Z11, Z4
+	VSUBPD       Z10, Z5, Z5
+	VMAXPD       Z5, Z0, Z5
+	VFMADD213PD  Z19, Z11, Z5
+	VSUBPD       Z10, Z6, Z6
+	VMAXPD       Z6, Z0, Z6
+	VFMADD213PD  Z20, Z11, Z6
+	VSUBPD       Z10, Z7, Z7
+	VMAXPD       Z7, Z0, Z7
+	VFMADD213PD  Z21, Z11, Z7
+	VSUBPD       Z10, Z8, Z8
+	VMAXPD       Z8, Z0, Z8
+	VFMADD213PD  Z22, Z11, Z8
+	VSUBPD       Z10, Z9, Z9
+	VMAXPD       Z9, Z0, Z9
+	VFMADD213PD  Z23, Z11, Z9
+	ADDQ         $0x20, DX
+	JMP          folded
+
+other61:
+	TESTB        $0x08, (AX)
+	JEQ          other62
+	VBROADCASTSD (DX), Z10
+	VSUBPD       Z10, Z2, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z14, Z2
+	VSUBPD       Z10, Z3, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z14, Z3
+	VSUBPD       Z10, Z4, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z14, Z4
+	VSUBPD       Z10, Z5, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z14, Z5
+	VSUBPD       Z10, Z6, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z14, Z6
+	VSUBPD       Z10, Z7, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z14, Z7
+	VSUBPD       Z10, Z8, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z14, Z8
+	VSUBPD       Z10, Z9, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z14, Z9
+	ADDQ         $0x20, DX
+	JMP          link57
+
+other62:
+	VBROADCASTSD (DX), Z10
+	VSUBPD       Z10, Z2, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z11, Z16
+	VFMADD231PD  Z13, Z14, Z2
+	VSUBPD       Z10, Z3, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z11, Z17
+	VFMADD231PD  Z13, Z14, Z3
+	VSUBPD       Z10, Z4, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z11, Z18
+	VFMADD231PD  Z13, Z14, Z4
+	VSUBPD       Z10, Z5, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z11, Z19
+	VFMADD231PD  Z13, Z14, Z5
+	VSUBPD       Z10, Z6, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z11, Z20
+	VFMADD231PD  Z13, Z14, Z6
+	VSUBPD       Z10, Z7, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z11, Z21
+	VFMADD231PD  Z13, Z14, Z7
+	VSUBPD       Z10, Z8, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z11, Z22
+	VFMADD231PD  Z13, Z14, Z8
+	VSUBPD       Z10, Z9, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z11, Z23
+	VFMADD231PD  Z13, Z14, Z9
+	ADDQ         $0x20, DX
+	JMP          link57
+
+foldRecord:
+link63:
+	ADDQ         $0x04, AX
+	MOVL         (AX), R9
+	SHRQ         $0x05, R9
+	LEAQ         (SI)(R9*8), R9
+	VBROADCASTSD 8(DX), Z11
+	VBROADCASTSD 16(DX), Z12
+	TESTB        $0x01, (AX)
+	JEQ          other64
+	VBROADCASTSD (DX), Z10
 	VCMPPD       $0x1e, Z10, Z2, K1
 	KMOVB        K1, (R9)
-	VSUBPD       Z10, Z2, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z2
-	VFMADD231PD  Z14, Z11, Z16
+	VMINPD       Z10, Z2, Z1
+	VSUBPD       Z1, Z2, Z13
+	VFMADD231PD  Z2, Z12, Z16
+	VFMADD231PD  Z13, Z11, Z16
+	VSUBPD       Z13, Z1, Z2
 	VCMPPD       $0x1e, Z10, Z3, K1
 	KMOVB        K1, 1(R9)
-	VSUBPD       Z10, Z3, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z3
-	VFMADD231PD  Z14, Z11, Z17
+	VMINPD       Z10, Z3, Z1
+	VSUBPD       Z1, Z3, Z13
+	VFMADD231PD  Z3, Z12, Z17
+	VFMADD231PD  Z13, Z11, Z17
+	VSUBPD       Z13, Z1, Z3
 	VCMPPD       $0x1e, Z10, Z4, K1
 	KMOVB        K1, 2(R9)
-	VSUBPD       Z10, Z4, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z4
-	VFMADD231PD  Z14, Z11, Z18
+	VMINPD       Z10, Z4, Z1
+	VSUBPD       Z1, Z4, Z13
+	VFMADD231PD  Z4, Z12, Z18
+	VFMADD231PD  Z13, Z11, Z18
+	VSUBPD       Z13, Z1, Z4
 	VCMPPD       $0x1e, Z10, Z5, K1
 	KMOVB        K1, 3(R9)
-	VSUBPD       Z10, Z5, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z5
-	VFMADD231PD  Z14, Z11, Z19
+	VMINPD       Z10, Z5, Z1
+	VSUBPD       Z1, Z5, Z13
+	VFMADD231PD  Z5, Z12, Z19
+	VFMADD231PD  Z13, Z11, Z19
+	VSUBPD       Z13, Z1, Z5
 	VCMPPD       $0x1e, Z10, Z6, K1
 	KMOVB        K1, 4(R9)
-	VSUBPD       Z10, Z6, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z6
-	VFMADD231PD  Z14, Z11, Z20
+	VMINPD       Z10, Z6, Z1
+	VSUBPD       Z1, Z6, Z13
+	VFMADD231PD  Z6, Z12, Z20
+	VFMADD231PD  Z13, Z11, Z20
+	VSUBPD       Z13, Z1, Z6
 	VCMPPD       $0x1e, Z10, Z7, K1
 	KMOVB        K1, 5(R9)
-	VSUBPD       Z10, Z7, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z7
-	VFMADD231PD  Z14, Z11, Z21
+	VMINPD       Z10, Z7, Z1
+	VSUBPD       Z1, Z7, Z13
+	VFMADD231PD  Z7, Z12, Z21
+	VFMADD231PD  Z13, Z11, Z21
+	VSUBPD       Z13, Z1, Z7
 	VCMPPD       $0x1e, Z10, Z8, K1
 	KMOVB        K1, 6(R9)
-	VSUBPD       Z10, Z8, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z8
-	VFMADD231PD  Z14, Z11, Z22
+	VMINPD       Z10, Z8, Z1
+	VSUBPD       Z1, Z8, Z13
+	VFMADD231PD  Z8, Z12, Z22
+	VFMADD231PD  Z13, Z11, Z22
+	VSUBPD       Z13, Z1, Z8
 	VCMPPD       $0x1e, Z10, Z9, K1
 	KMOVB        K1, 7(R9)
-	VSUBPD       Z10, Z9, Z14
-	VMAXPD       Z14, Z0, Z14
-	VFMADD231PD  Z14, Z15, Z9
-	VFMADD231PD  Z14, Z11, Z23
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link57
-	JMP          summed
-
-foldReplay:
-link62:
-	ADDQ         $0x04, AX
-	MOVL         (AX), R9
-	SHRQ         $0x04, R9
-	LEAQ         (SI)(R9*8), R9
-	VBROADCASTSD 8(DX), Z11
-	TESTB        $0x02, (AX)
-	JEQ          other63
-	VBROADCASTSD 24(DX), Z13
-	VBROADCASTSD literals<>+0(SB), Z15
-	VBROADCASTSD literals<>+8(SB), Z10
-	KMOVB        (R9), K1
-	VMOVAPD.Z    Z2, K1, Z14
-	VFMADD231PD  Z14, Z15, Z2
-	KMOVB        8(R9), K1
-	VXORPD       Z10, Z2, K1, Z2
-	VFMADD231PD  Z14, Z11, Z16
-	VFMADD231PD  Z2, Z13, Z16
-	KMOVB        1(R9), K1
-	VMOVAPD.Z    Z3, K1, Z14
-	VFMADD231PD  Z14, Z15, Z3
-	KMOVB        9(R9), K1
-	VXORPD       Z10, Z3, K1, Z3
-	VFMADD231PD  Z14, Z11, Z17
-	VFMADD231PD  Z3, Z13, Z17
-	KMOVB        2(R9), K1
-	VMOVAPD.Z    Z4, K1, Z14
-	VFMADD231PD  Z14, Z15, Z4
-	KMOVB        10(R9), K1
-	VXORPD       Z10, Z4, K1, Z4
-	VFMADD231PD  Z14, Z11, Z18
-	VFMADD231PD  Z4, Z13, Z18
-	KMOVB        3(R9), K1
-	VMOVAPD.Z    Z5, K1, Z14
-	VFMADD231PD  Z14, Z15, Z5
-	KMOVB        11(R9), K1
-	VXORPD       Z10, Z5, K1, Z5
-	VFMADD231PD  Z14, Z11, Z19
-	VFMADD231PD  Z5, Z13, Z19
-	KMOVB        4(R9), K1
-	VMOVAPD.Z    Z6, K1, Z14
-	VFMADD231PD  Z14, Z15, Z6
-	KMOVB        12(R9), K1
-	VXORPD       Z10, Z6, K1, Z6
-	VFMADD231PD  Z14, Z11, Z20
-	VFMADD231PD  Z6, Z13, Z20
-	KMOVB        5(R9), K1
-	VMOVAPD.Z    Z7, K1, Z14
-	VFMADD231PD  Z14, Z15, Z7
-	KMOVB        13(R9), K1
-	VXORPD       Z10, Z7, K1, Z7
-	VFMADD231PD  Z14, Z11, Z21
-	VFMADD231PD  Z7, Z13, Z21
-	KMOVB        6(R9), K1
-	VMOVAPD.Z    Z8, K1, Z14
-	VFMADD231PD  Z14, Z15, Z8
-	KMOVB        14(R9), K1
-	VXORPD       Z10, Z8, K1, Z8
-	VFMADD231PD  Z14, Z11, Z22
-	VFMADD231PD  Z8, Z13, Z22
-	KMOVB        7(R9), K1
-	VMOVAPD.Z    Z9, K1, Z14
-	VFMADD231PD  Z14, Z15, Z9
-	KMOVB        15(R9), K1
-	VXORPD       Z10, Z9, K1, Z9
-	VFMADD231PD  Z14, Z11, Z23
-	VFMADD231PD  Z9, Z13, Z23
+	VMINPD       Z10, Z9, Z1
+	VSUBPD       Z1, Z9, Z13
+	VFMADD231PD  Z9, Z12, Z23
+	VFMADD231PD  Z13, Z11, Z23
+	VSUBPD       Z13, Z1, Z9
+	VBROADCASTSD 24(DX), Z10
+	VADDPD       Z10, Z10, Z13
+	VCMPPD       $0x1e, Z10, Z2, K1
+	KMOVB        K1, 8(R9)
+	VSUBPD       Z2, Z13, Z1
+	VMINPD       Z1, Z2, Z2
+	VCMPPD       $0x1e, Z10, Z3, K1
+	KMOVB        K1, 9(R9)
+	VSUBPD       Z3, Z13, Z1
+	VMINPD       Z1, Z3, Z3
+	VCMPPD       $0x1e, Z10, Z4, K1
+	KMOVB        K1, 10(R9)
+	VSUBPD       Z4, Z13, Z1
+	VMINPD       Z1, Z4, Z4
+	VCMPPD       $0x1e, Z10, Z5, K1
+	KMOVB        K1, 11(R9)
+	VSUBPD       Z5, Z13, Z1
+	VMINPD       Z1, Z5, Z5
+	VCMPPD       $0x1e, Z10, Z6, K1
+	KMOVB        K1, 12(R9)
+	VSUBPD       Z6, Z13, Z1
+	VMINPD       Z1, Z6, Z6
+	VCMPPD       $0x1e, Z10, Z7, K1
+	KMOVB        K1, 13(R9)
+	VSUBPD       Z7, Z13, Z1
+	VMINPD       Z1, Z7, Z7
+	VCMPPD       $0x1e, Z10, Z8, K1
+	KMOVB        K1, 14(R9)
+	VSUBPD       Z8, Z13, Z1
+	VMINPD       Z1, Z8, Z8
+	VCMPPD       $0x1e, Z10, Z9, K1
+	KMOVB        K1, 15(R9)
+	VSUBPD       Z9, Z13, Z1
+	VMINPD       Z1, Z9, Z9
 	ADDQ         $0x20, DX
-	TESTB        $0x08, (AX)
-	JEQ          link62
-	JMP          summed
-
-other63:
-	TESTB       $0x01, (AX)
-	JEQ         other64
-	KMOVB       (R9), K1
-	VMOVAPD.Z   Z2, K1, Z2
-	VFMADD231PD Z2, Z11, Z16
-	KMOVB       1(R9), K1
-	VMOVAPD.Z   Z3, K1, Z3
-	VFMADD231PD Z3, Z11, Z17
-	KMOVB       2(R9), K1
-	VMOVAPD.Z   Z4, K1, Z4
-	VFMADD231PD Z4, Z11, Z18
-	KMOVB       3(R9), K1
-	VMOVAPD.Z   Z5, K1, Z5
-	VFMADD231PD Z5, Z11, Z19
-	KMOVB       4(R9), K1
-	VMOVAPD.Z   Z6, K1, Z6
-	VFMADD231PD Z6, Z11, Z20
-	KMOVB       5(R9), K1
-	VMOVAPD.Z   Z7, K1, Z7
-	VFMADD231PD Z7, Z11, Z21
-	KMOVB       6(R9), K1
-	VMOVAPD.Z   Z8, K1, Z8
-	VFMADD231PD Z8, Z11, Z22
-	KMOVB       7(R9), K1
-	VMOVAPD.Z   Z9, K1, Z9
-	VFMADD231PD Z9, Z11, Z23
-	ADDQ        $0x10, DX
-	TESTB       $0x08, (AX)
-	JEQ         link62
-	JMP         summed
+	JMP          link63
 
 other64:
-	TESTB        $0x04, (AX)
+	TESTB        $0x02, (AX)
 	JEQ          other65
-	VBROADCASTSD literals<>+0(SB), Z15
-	VBROADCASTSD literals<>+8(SB), Z10
-	KMOVB        (R9), K1
-	VMOVAPD.Z    Z2, K1, Z14
-	VFMADD231PD  Z14, Z15, Z2
-	KMOVB        1(R9), K1
-	VMOVAPD.Z    Z3, K1, Z14
-	VFMADD231PD  Z14, Z15, Z3
-	KMOVB        2(R9), K1
-	VMOVAPD.Z    Z4, K1, Z14
-	VFMADD231PD  Z14, Z15, Z4
-	KMOVB        3(R9), K1
-	VMOVAPD.Z    Z5, K1, Z14
-	VFMADD231PD  Z14, Z15, Z5
-	KMOVB        4(R9), K1
-	VMOVAPD.Z    Z6, K1, Z14
-	VFMADD231PD  Z14, Z15, Z6
-	KMOVB        5(R9), K1
-	VMOVAPD.Z    Z7, K1, Z14
-	VFMADD231PD  Z14, Z15, Z7
-	KMOVB        6(R9), K1
-	VMOVAPD.Z    Z8, K1, Z14
-	VFMADD231PD  Z14, Z15, Z8
-	KMOVB        7(R9), K1
-	VMOVAPD.Z    Z9, K1, Z14
-	VFMADD231PD  Z14, Z15, Z9
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link62
-	JMP          summed
+	VBROADCASTSD (DX), Z10
+	VCMPPD       $0x1e, Z10, Z2, K1
+	KMOVB        K1, (R9)
+	VSUBPD       Z10, Z2, Z2
+	VMAXPD       Z2, Z0, Z2
+	VCMPPD       $0x1e, Z10, Z3, K1
+	KMOVB        K1, 1(R9)
+	VSUBPD       Z10, Z3, Z3
+	VMAXPD       Z3, Z0, Z3
+	VCMPPD       $0x1e, Z10, Z4, K1
+	KMOVB        K1, 2(R9)
+	VSUBPD       Z10, Z4, Z4
+	VMAXPD       Z4, Z0, Z4
+	VCMPPD       $0x1e, Z10, Z5, K1
+	KMOVB        K1, 3(R9)
+	VSUBPD       Z10, Z5, Z5
+	VMAXPD       Z5, Z0, Z5
+	VCMPPD       $0x1e, Z10, Z6, K1
+	KMOVB        K1, 4(R9)
+	VSUBPD       Z10, Z6, Z6
+	VMAXPD       Z6, Z0, Z6
+	VCMPPD       $0x1e, Z10, Z7, K1
+	KMOVB        K1, 5(R9)
+	VSUBPD       Z10, Z7, Z7
+	VMAXPD       Z7, Z0, Z7
+	VCMPPD       $0x1e, Z10, Z8, K1
+	KMOVB        K1, 6(R9)
+	VSUBPD       Z10, Z8, Z8
+	VMAXPD       Z8, Z0, Z8
+	VCMPPD       $0x1e, Z10, Z9, K1
+	KMOVB        K1, 7(R9)
+	VSUBPD       Z10, Z9, Z9
+	VMAXPD       Z9, Z0, Z9
+	ADDQ         $0x20, DX
+	JMP          link63
 
 other65:
-	VBROADCASTSD literals<>+0(SB), Z15
-	VBROADCASTSD literals<>+8(SB), Z10
-	KMOVB        (R9), K1
-	VMOVAPD.Z    Z2, K1, Z14
-	VFMADD231PD  Z14, Z15, Z2
-	VFMADD231PD  Z14, Z11, Z16
-	KMOVB        1(R9), K1
-	VMOVAPD.Z    Z3, K1, Z14
-	VFMADD231PD  Z14, Z15, Z3
-	VFMADD231PD  Z14, Z11, Z17
-	KMOVB        2(R9), K1
-	VMOVAPD.Z    Z4, K1, Z14
-	VFMADD231PD  Z14, Z15, Z4
-	VFMADD231PD  Z14, Z11, Z18
-	KMOVB        3(R9), K1
-	VMOVAPD.Z    Z5, K1, Z14
-	VFMADD231PD  Z14, Z15, Z5
-	VFMADD231PD  Z14, Z11, Z19
-	KMOVB        4(R9), K1
-	VMOVAPD.Z    Z6, K1, Z14
-	VFMADD231PD  Z14, Z15, Z6
-	VFMADD231PD  Z14, Z11, Z20
-	KMOVB        5(R9), K1
-	VMOVAPD.Z    Z7, K1, Z14
-	VFMADD231PD  Z14, Z15, Z7
-	VFMADD231PD  Z14, Z11, Z21
-	KMOVB        6(R9), K1
-	VMOVAPD.Z    Z8, K1, Z14
-	VFMADD231PD  Z14, Z15, Z8
-	VFMADD231PD  Z14, Z11, Z22
-	KMOVB        7(R9), K1
-	VMOVAPD.Z    Z9, K1, Z14
-	VFMADD231PD  Z14, Z15, Z9
-	VFMADD231PD  Z14, Z11, Z23
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link62
-	JMP          summed
-
-unfold:
-	VMOVAPS Z2, Z16
-	VMOVAPS Z0, Z2
-	VMOVAPS Z3, Z17
-	VMOVAPS Z0, Z3
-	VMOVAPS Z4, Z18
-	VMOVAPS Z0, Z4
-	VMOVAPS Z5, Z19
-	VMOVAPS Z0, Z5
-	VMOVAPS Z6, Z20
-	VMOVAPS Z0, Z6
-	VMOVAPS Z7, Z21
-	VMOVAPS Z0, Z7
-	VMOVAPS Z8, Z22
-	VMOVAPS Z0, Z8
-	VMOVAPS Z9, Z23
-	VMOVAPS Z0, Z9
-
-link67:
-	ADDQ         $0x04, AX
-	MOVL         (AX), R9
-	SHRQ         $0x04, R9
-	LEAQ         (SI)(R9*8), R9
-	VBROADCASTSD 8(DX), Z11
-	TESTB        $0x02, (AX)
-	JEQ          other68
-	VBROADCASTSD 24(DX), Z13
-	VBROADCASTSD literals<>+0(SB), Z15
-	VBROADCASTSD literals<>+8(SB), Z10
-	VFMADD231PD  Z16, Z13, Z2
-	KMOVB        8(R9), K1
-	VXORPD       Z10, Z2, K1, Z2
-	VMULPD       Z16, Z11, Z14
-	VFMADD231PD  Z2, Z15, Z14
-	KMOVB        (R9), K1
-	VMOVAPD.Z    Z14, K1, Z14
-	VADDPD       Z14, Z2, Z2
-	VFMADD231PD  Z17, Z13, Z3
-	KMOVB        9(R9), K1
-	VXORPD       Z10, Z3, K1, Z3
-	VMULPD       Z17, Z11, Z14
-	VFMADD231PD  Z3, Z15, Z14
-	KMOVB        1(R9), K1
-	VMOVAPD.Z    Z14, K1, Z14
-	VADDPD       Z14, Z3, Z3
-	VFMADD231PD  Z18, Z13, Z4
-	KMOVB        10(R9), K1
-	VXORPD       Z10, Z4, K1, Z4
-	VMULPD       Z18, Z11, Z14
-	VFMADD231PD  Z4, Z15, Z14
-	KMOVB        2(R9), K1
-	VMOVAPD.Z    Z14, K1, Z14
-	VADDPD       Z14, Z4, Z4
-	VFMADD231PD  Z19, Z13, Z5
-	KMOVB        11(R9), K1
-	VXORPD       Z10, Z5, K1, Z5
-	VMULPD       Z19, Z11, Z14
-	VFMADD231PD  Z5, Z15, Z14
-	KMOVB        3(R9), K1
-	VMOVAPD.Z    Z14, K1, Z14
-	VADDPD       Z14, Z5, Z5
-	VFMADD231PD  Z20, Z13, Z6
-	KMOVB        12(R9), K1
-	VXORPD       Z10, Z6, K1, Z6
-	VMULPD       Z20, Z11, Z14
-	VFMADD231PD  Z6, Z15, Z14
-	KMOVB        4(R9), K1
-	VMOVAPD.Z    Z14, K1, Z14
-	VADDPD       Z14, Z6, Z6
-	VFMADD231PD  Z21, Z13, Z7
-	KMOVB        13(R9), K1
-	VXORPD       Z10, Z7, K1, Z7
-	VMULPD       Z21, Z11, Z14
-	VFMADD231PD  Z7, Z15, Z14
-	KMOVB        5(R9), K1
-	VMOVAPD.Z    Z14, K1, Z14
-	VADDPD       Z14, Z7, Z7
-	VFMADD231PD  Z22, Z13, Z8
-	KMOVB        14(R9), K1
-	VXORPD       Z10, Z8, K1, Z8
-	VMULPD       Z22, Z11, Z14
-	VFMADD231PD  Z8, Z15, Z14
-	KMOVB        6(R9), K1
-	VMOVAPD.Z    Z14, K1, Z14
-	VADDPD       Z14, Z8, Z8
-	VFMADD231PD  Z23, Z13, Z9
-	KMOVB        15(R9), K1
-	VXORPD       Z10, Z9, K1, Z9
-	VMULPD       Z23, Z11, Z14
-	VFMADD231PD  Z9, Z15, Z14
-	KMOVB        7(R9), K1
-	VMOVAPD.Z    Z14, K1, Z14
-	VADDPD       Z14, Z9, Z9
+	TESTB        $0x04, (AX)
+	JEQ          other66
+	VBROADCASTSD (DX), Z10
+	VCMPPD       $0x1e, Z10, Z2, K1
+	KMOVB        K1, (R9)
+	VSUBPD       Z10, Z2, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z2, Z12, Z16
+	VFMADD231PD  Z13, Z11, Z16
+	VFMADD231PD  Z13, Z14, Z2
+	VCMPPD       $0x1e, Z10, Z3, K1
+	KMOVB        K1, 1(R9)
+	VSUBPD       Z10, Z3, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z3, Z12, Z17
+	VFMADD231PD  Z13, Z11, Z17
+	VFMADD231PD  Z13, Z14, Z3
+	VCMPPD       $0x1e, Z10, Z4, K1
+	KMOVB        K1, 2(R9)
+	VSUBPD       Z10, Z4, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z4, Z12, Z18
+	VFMADD231PD  Z13, Z11, Z18
+	VFMADD231PD  Z13, Z14, Z4
+	VCMPPD       $0x1e, Z10, Z5, K1
+	KMOVB        K1, 3(R9)
+	VSUBPD       Z10, Z5, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z5, Z12, Z19
+	VFMADD231PD  Z13, Z11, Z19
+	VFMADD231PD  Z13, Z14, Z5
+	VCMPPD       $0x1e, Z10, Z6, K1
+	KMOVB        K1, 4(R9)
+	VSUBPD       Z10, Z6, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z6, Z12, Z20
+	VFMADD231PD  Z13, Z11, Z20
+	VFMADD231PD  Z13, Z14, Z6
+	VCMPPD       $0x1e, Z10, Z7, K1
+	KMOVB        K1, 5(R9)
+	VSUBPD       Z10, Z7, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z7, Z12, Z21
+	VFMADD231PD  Z13, Z11, Z21
+	VFMADD231PD  Z13, Z14, Z7
+	VCMPPD       $0x1e, Z10, Z8, K1
+	KMOVB        K1, 6(R9)
+	VSUBPD       Z10, Z8, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z8, Z12, Z22
+	VFMADD231PD  Z13, Z11, Z22
+	VFMADD231PD  Z13, Z14, Z8
+	VCMPPD       $0x1e, Z10, Z9, K1
+	KMOVB        K1, 7(R9)
+	VSUBPD       Z10, Z9, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z9, Z12, Z23
+	VFMADD231PD  Z13, Z11, Z23
+	VFMADD231PD  Z13, Z14, Z9
 	ADDQ         $0x20, DX
-	TESTB        $0x08, (AX)
-	JEQ          link67
+	JMP          link63
+
+other66:
+	TESTB        $0x10, (AX)
+	JEQ          other67
+	VBROADCASTSD (DX), Z10
+	VCMPPD       $0x1e, Z10, Z2, K1
+	KMOVB        K1, (R9)
+	VSUBPD       Z10, Z2, Z2
+	VMAXPD       Z2, Z0, Z2
+	VFMADD213PD  Z16, Z11, Z2
+	VCMPPD       $0x1e, Z10, Z3, K1
+	KMOVB        K1, 1(R9)
+	VSUBPD       Z10, Z3, Z3
+	VMAXPD       Z3, Z0, Z3
+	VFMADD213PD  Z17, Z11, Z3
+	VCMPPD       $0x1e, Z10, Z4, K1
+	KMOVB        K1, 2(R9)
+	VSUBPD       Z10, Z4, Z4
+	VMAXPD       Z4, Z0, Z4
+	VFMADD213PD  Z18, Z11, Z4
+	VCMPPD       $0x1e, Z10, Z5, K1
+	KMOVB        K1, 3(R9)
+	VSUBPD       Z10, Z5, Z5
+	VMAXPD       Z5, Z0, Z5
+	VFMADD213PD  Z19, Z11, Z5
+	VCMPPD       $0x1e, Z10, Z6, K1
+	KMOVB        K1, 4(R9)
+	VSUBPD       Z10, Z6, Z6
+	VMAXPD       Z6, Z0, Z6
+	VFMADD213PD  Z20, Z11, Z6
+	VCMPPD       $0x1e, Z10, Z7, K1
+	KMOVB        K1, 5(R9)
+	VSUBPD       Z10, Z7, Z7
+	VMAXPD       Z7, Z0, Z7
+	VFMADD213PD  Z21, Z11, Z7
+	VCMPPD       $0x1e, Z10, Z8, K1
+	KMOVB        K1, 6(R9)
+	VSUBPD       Z10, Z8, Z8
+	VMAXPD       Z8, Z0, Z8
+	VFMADD213PD  Z22, Z11, Z8
+	VCMPPD       $0x1e, Z10, Z9, K1
+	KMOVB        K1, 7(R9)
+	VSUBPD       Z10, Z9, Z9
+	VMAXPD       Z9, Z0, Z9
+	VFMADD213PD  Z23, Z11, Z9
+	ADDQ         $0x20, DX
 	JMP          folded
+
+other67:
+	TESTB        $0x08, (AX)
+	JEQ          other68
+	VBROADCASTSD (DX), Z10
+	VCMPPD       $0x1e, Z10, Z2, K1
+	KMOVB        K1, (R9)
+	VSUBPD       Z10, Z2, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z14, Z2
+	VCMPPD       $0x1e, Z10, Z3, K1
+	KMOVB        K1, 1(R9)
+	VSUBPD       Z10, Z3, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z14, Z3
+	VCMPPD       $0x1e, Z10, Z4, K1
+	KMOVB        K1, 2(R9)
+	VSUBPD       Z10, Z4, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z14, Z4
+	VCMPPD       $0x1e, Z10, Z5, K1
+	KMOVB        K1, 3(R9)
+	VSUBPD       Z10, Z5, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z14, Z5
+	VCMPPD       $0x1e, Z10, Z6, K1
+	KMOVB        K1, 4(R9)
+	VSUBPD       Z10, Z6, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z14, Z6
+	VCMPPD       $0x1e, Z10, Z7, K1
+	KMOVB        K1, 5(R9)
+	VSUBPD       Z10, Z7, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z14, Z7
+	VCMPPD       $0x1e, Z10, Z8, K1
+	KMOVB        K1, 6(R9)
+	VSUBPD       Z10, Z8, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z14, Z8
+	VCMPPD       $0x1e, Z10, Z9, K1
+	KMOVB        K1, 7(R9)
+	VSUBPD       Z10, Z9, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z14, Z9
+	ADDQ         $0x20, DX
+	JMP          link63
 
 other68:
-	TESTB       $0x01, (AX)
-	JEQ         other69
-	VFMADD231PD Z16, Z11, Z2
-	KMOVB       (R9), K1
-	VMOVAPD.Z   Z2, K1, Z2
-	VFMADD231PD Z17, Z11, Z3
-	KMOVB       1(R9), K1
-	VMOVAPD.Z   Z3, K1, Z3
-	VFMADD231PD Z18, Z11, Z4
-	KMOVB       2(R9), K1
-	VMOVAPD.Z   Z4, K1, Z4
-	VFMADD231PD Z19, Z11, Z5
-	KMOVB       3(R9), K1
-	VMOVAPD.Z   Z5, K1, Z5
-	VFMADD231PD Z20, Z11, Z6
-	KMOVB       4(R9), K1
-	VMOVAPD.Z   Z6, K1, Z6
-	VFMADD231PD Z21, Z11, Z7
-	KMOVB       5(R9), K1
-	VMOVAPD.Z   Z7, K1, Z7
-	VFMADD231PD Z22, Z11, Z8
-	KMOVB       6(R9), K1
-	VMOVAPD.Z   Z8, K1, Z8
-	VFMADD231PD Z23, Z11, Z9
-	KMOVB       7(R9), K1
-	VMOVAPD.Z   Z9, K1, Z9
-	ADDQ        $0x10, DX
-	TESTB       $0x08, (AX)
-	JEQ         link67
-	JMP         folded
+	VBROADCASTSD (DX), Z10
+	VCMPPD       $0x1e, Z10, Z2, K1
+	KMOVB        K1, (R9)
+	VSUBPD       Z10, Z2, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z11, Z16
+	VFMADD231PD  Z13, Z14, Z2
+	VCMPPD       $0x1e, Z10, Z3, K1
+	KMOVB        K1, 1(R9)
+	VSUBPD       Z10, Z3, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z11, Z17
+	VFMADD231PD  Z13, Z14, Z3
+	VCMPPD       $0x1e, Z10, Z4, K1
+	KMOVB        K1, 2(R9)
+	VSUBPD       Z10, Z4, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z11, Z18
+	VFMADD231PD  Z13, Z14, Z4
+	VCMPPD       $0x1e, Z10, Z5, K1
+	KMOVB        K1, 3(R9)
+	VSUBPD       Z10, Z5, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z11, Z19
+	VFMADD231PD  Z13, Z14, Z5
+	VCMPPD       $0x1e, Z10, Z6, K1
+	KMOVB        K1, 4(R9)
+	VSUBPD       Z10, Z6, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z11, Z20
+	VFMADD231PD  Z13, Z14, Z6
+	VCMPPD       $0x1e, Z10, Z7, K1
+	KMOVB        K1, 5(R9)
+	VSUBPD       Z10, Z7, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z11, Z21
+	VFMADD231PD  Z13, Z14, Z7
+	VCMPPD       $0x1e, Z10, Z8, K1
+	KMOVB        K1, 6(R9)
+	VSUBPD       Z10, Z8, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z11, Z22
+	VFMADD231PD  Z13, Z14, Z8
+	VCMPPD       $0x1e, Z10, Z9, K1
+	KMOVB        K1, 7(R9)
+	VSUBPD       Z10, Z9, Z13
+	VMAXPD       Z13, Z0, Z13
+	VFMADD231PD  Z13, Z11, Z23
+	VFMADD231PD  Z13, Z14, Z9
+	ADDQ         $0x20, DX
+	JMP          link63
 
-other69:
-	TESTB        $0x04, (AX)
-	JEQ          other70
-	VBROADCASTSD literals<>+0(SB), Z15
+foldReplay:
 	VBROADCASTSD literals<>+8(SB), Z10
+
+link69:
+	ADDQ         $0x04, AX
+	MOVL         (AX), R9
+	SHRQ         $0x05, R9
+	LEAQ         (SI)(R9*8), R9
+	VBROADCASTSD 8(DX), Z11
+	VBROADCASTSD 16(DX), Z12
+	TESTB        $0x01, (AX)
+	JEQ          other70
 	KMOVB        (R9), K1
+	VMOVAPD.Z    Z2, K1, Z13
+	VFMADD231PD  Z2, Z12, Z16
+	VFMADD231PD  Z13, Z11, Z16
+	VFMADD231PD  Z13, Z14, Z2
+	KMOVB        8(R9), K1
 	VXORPD       Z10, Z2, K1, Z2
 	KMOVB        1(R9), K1
+	VMOVAPD.Z    Z3, K1, Z13
+	VFMADD231PD  Z3, Z12, Z17
+	VFMADD231PD  Z13, Z11, Z17
+	VFMADD231PD  Z13, Z14, Z3
+	KMOVB        9(R9), K1
 	VXORPD       Z10, Z3, K1, Z3
 	KMOVB        2(R9), K1
+	VMOVAPD.Z    Z4, K1, Z13
+	VFMADD231PD  Z4, Z12, Z18
+	VFMADD231PD  Z13, Z11, Z18
+	VFMADD231PD  Z13, Z14, Z4
+	KMOVB        10(R9), K1
 	VXORPD       Z10, Z4, K1, Z4
 	KMOVB        3(R9), K1
+	VMOVAPD.Z    Z5, K1, Z13
+	VFMADD231PD  Z5, Z12, Z19
+	VFMADD231PD  Z13, Z11, Z19
+	VFMADD231PD  Z13, Z14, Z5
+	KMOVB        11(R9), K1
 	VXORPD       Z10, Z5, K1, Z5
 	KMOVB        4(R9), K1
+	VMOVAPD.Z    Z6, K1, Z13
+	VFMADD231PD  Z6, Z12, Z20
+	VFMADD231PD  Z13, Z11, Z20
+	VFMADD231PD  Z13, Z14, Z6
+	KMOVB        12(R9), K1
 	VXORPD       Z10, Z6, K1, Z6
 	KMOVB        5(R9), K1
+	VMOVAPD.Z    Z7, K1, Z13
+	VFMADD231PD  Z7, Z12, Z21
+	VFMADD231PD  Z13, Z11, Z21
+	VFMADD231PD  Z13, Z14, Z7
+	KMOVB        13(R9), K1
 	VXORPD       Z10, Z7, K1, Z7
 	KMOVB        6(R9), K1
+	VMOVAPD.Z    Z8, K1, Z13
+	VFMADD231PD  Z8, Z12, Z22
+	VFMADD231PD  Z13, Z11, Z22
+	VFMADD231PD  Z13, Z14, Z8
+	KMOVB        14(R9), K1
 	VXORPD       Z10, Z8, K1, Z8
 	KMOVB        7(R9), K1
+	VMOVAPD.Z    Z9, K1, Z13
+	VFMADD231PD  Z9, Z12, Z23
+	VFMADD231PD  Z13, Z11, Z23
+	VFMADD231PD  Z13, Z14, Z9
+	KMOVB        15(R9), K1
 	VXORPD       Z10, Z9, K1, Z9
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link67
-	JMP          folded
+	ADDQ         $0x20, DX
+	JMP          link69
 
 other70:
-	VBROADCASTSD literals<>+0(SB), Z15
+	TESTB     $0x02, (AX)
+	JEQ       other71
+	KMOVB     (R9), K1
+	VMOVAPD.Z Z2, K1, Z2
+	KMOVB     1(R9), K1
+	VMOVAPD.Z Z3, K1, Z3
+	KMOVB     2(R9), K1
+	VMOVAPD.Z Z4, K1, Z4
+	KMOVB     3(R9), K1
+	VMOVAPD.Z Z5, K1, Z5
+	KMOVB     4(R9), K1
+	VMOVAPD.Z Z6, K1, Z6
+	KMOVB     5(R9), K1
+	VMOVAPD.Z Z7, K1, Z7
+	KMOVB     6(R9), K1
+	VMOVAPD.Z Z8, K1, Z8
+	KMOVB     7(R9), K1
+	VMOVAPD.Z Z9, K1, Z9
+	ADDQ      $0x20, DX
+	JMP       link69
+
+other71:
+	TESTB       $0x04, (AX)
+	JEQ         other72
+	KMOVB       (R9), K1
+	VMOVAPD.Z   Z2, K1, Z13
+	VFMADD231PD Z2, Z12, Z16
+	VFMADD231PD Z13, Z11, Z16
+	VFMADD231PD Z13, Z14, Z2
+	KMOVB       1(R9), K1
+	VMOVAPD.Z   Z3, K1, Z13
+	VFMADD231PD Z3, Z12, Z17
+	VFMADD231PD Z13, Z11, Z17
+	VFMADD231PD Z13, Z14, Z3
+	KMOVB       2(R9), K1
+	VMOVAPD.Z   Z4, K1, Z13
+	VFMADD231PD Z4, Z12, Z18
+	VFMADD231PD Z13, Z11, Z18
+	VFMADD231PD Z13, Z14, Z4
+	KMOVB       3(R9), K1
+	VMOVAPD.Z   Z5, K1, Z13
+	VFMADD231PD Z5, Z12, Z19
+	VFMADD231PD Z13, Z11, Z19
+	VFMADD231PD Z13, Z14, Z5
+	KMOVB       4(R9), K1
+	VMOVAPD.Z   Z6, K1, Z13
+	VFMADD231PD Z6, Z12, Z20
+	VFMADD231PD Z13, Z11, Z20
+	VFMADD231PD Z13, Z14, Z6
+	KMOVB       5(R9), K1
+	VMOVAPD.Z   Z7, K1, Z13
+	VFMADD231PD Z7, Z12, Z21
+	VFMADD231PD Z13, Z11, Z21
+	VFMADD231PD Z13, Z14, Z7
+	KMOVB       6(R9), K1
+	VMOVAPD.Z   Z8, K1, Z13
+	VFMADD231PD Z8, Z12, Z22
+	VFMADD231PD Z13, Z11, Z22
+	VFMADD231PD Z13, Z14, Z8
+	KMOVB       7(R9), K1
+	VMOVAPD.Z   Z9, K1, Z13
+	VFMADD231PD Z9, Z12, Z23
+	VFMADD231PD Z13, Z11, Z23
+	VFMADD231PD Z13, Z14, Z9
+	ADDQ        $0x20, DX
+	JMP         link69
+
+other72:
+	TESTB       $0x10, (AX)
+	JEQ         other73
+	KMOVB       (R9), K1
+	VMOVAPD.Z   Z2, K1, Z2
+	VFMADD213PD Z16, Z11, Z2
+	KMOVB       1(R9), K1
+	VMOVAPD.Z   Z3, K1, Z3
+	VFMADD213PD Z17, Z11, Z3
+	KMOVB       2(R9), K1
+	VMOVAPD.Z   Z4, K1, Z4
+	VFMADD213PD Z18, Z11, Z4
+	KMOVB       3(R9), K1
+	VMOVAPD.Z   Z5, K1, Z5
+	VFMADD213PD Z19, Z11, Z5
+	KMOVB       4(R9), K1
+	VMOVAPD.Z   Z6, K1, Z6
+	VFMADD213PD Z20, Z11, Z6
+	KMOVB       5(R9), K1
+	VMOVAPD.Z   Z7, K1, Z7
+	VFMADD213PD Z21, Z11, Z7
+	KMOVB       6(R9), K1
+	VMOVAPD.Z   Z8, K1, Z8
+	VFMADD213PD Z22, Z11, Z8
+	KMOVB       7(R9), K1
+	VMOVAPD.Z   Z9, K1, Z9
+	VFMADD213PD Z23, Z11, Z9
+	ADDQ        $0x20, DX
+	JMP         folded
+
+other73:
+	TESTB       $0x08, (AX)
+	JEQ         other74
+	KMOVB       (R9), K1
+	VMOVAPD.Z   Z2, K1, Z13
+	VFMADD231PD Z13, Z14, Z2
+	KMOVB       1(R9), K1
+	VMOVAPD.Z   Z3, K1, Z13
+	VFMADD231PD Z13, Z14, Z3
+	KMOVB       2(R9), K1
+	VMOVAPD.Z   Z4, K1, Z13
+	VFMADD231PD Z13, Z14, Z4
+	KMOVB       3(R9), K1
+	VMOVAPD.Z   Z5, K1, Z13
+	VFMADD231PD Z13, Z14, Z5
+	KMOVB       4(R9), K1
+	VMOVAPD.Z   Z6, K1, Z13
+	VFMADD231PD Z13, Z14, Z6
+	KMOVB       5(R9), K1
+	VMOVAPD.Z   Z7, K1, Z13
+	VFMADD231PD Z13, Z14, Z7
+	KMOVB       6(R9), K1
+	VMOVAPD.Z   Z8, K1, Z13
+	VFMADD231PD Z13, Z14, Z8
+	KMOVB       7(R9), K1
+	VMOVAPD.Z   Z9, K1, Z13
+	VFMADD231PD Z13, Z14, Z9
+	ADDQ        $0x20, DX
+	JMP         link69
+
+other74:
+	KMOVB       (R9), K1
+	VMOVAPD.Z   Z2, K1, Z13
+	VFMADD231PD Z13, Z11, Z16
+	VFMADD231PD Z13, Z14, Z2
+	KMOVB       1(R9), K1
+	VMOVAPD.Z   Z3, K1, Z13
+	VFMADD231PD Z13, Z11, Z17
+	VFMADD231PD Z13, Z14, Z3
+	KMOVB       2(R9), K1
+	VMOVAPD.Z   Z4, K1, Z13
+	VFMADD231PD Z13, Z11, Z18
+	VFMADD231PD Z13, Z14, Z4
+	KMOVB       3(R9), K1
+	VMOVAPD.Z   Z5, K1, Z13
+	VFMADD231PD Z13, Z11, Z19
+	VFMADD231PD Z13, Z14, Z5
+	KMOVB       4(R9), K1
+	VMOVAPD.Z   Z6, K1, Z13
+	VFMADD231PD Z13, Z11, Z20
+	VFMADD231PD Z13, Z14, Z6
+	KMOVB       5(R9), K1
+	VMOVAPD.Z   Z7, K1, Z13
+	VFMADD231PD Z13, Z11, Z21
+	VFMADD231PD Z13, Z14, Z7
+	KMOVB       6(R9), K1
+	VMOVAPD.Z   Z8, K1, Z13
+	VFMADD231PD Z13, Z11, Z22
+	VFMADD231PD Z13, Z14, Z8
+	KMOVB       7(R9), K1
+	VMOVAPD.Z   Z9, K1, Z13
+	VFMADD231PD Z13, Z11, Z23
+	VFMADD231PD Z13, Z14, Z9
+	ADDQ        $0x20, DX
+	JMP         link69
+
+unfold:
 	VBROADCASTSD literals<>+8(SB), Z10
-	VMULPD       Z16, Z11, Z14
-	VFMADD231PD  Z2, Z15, Z14
+	ADDQ         $0x04, AX
+	MOVL         (AX), R9
+	SHRQ         $0x05, R9
+	LEAQ         (SI)(R9*8), R9
+	VBROADCASTSD 8(DX), Z11
+	VBROADCASTSD 16(DX), Z12
+	VMOVAPS      Z2, Z16
+	VMULPD       Z2, Z11, Z2
 	KMOVB        (R9), K1
-	VMOVAPD.Z    Z14, K1, Z14
-	VADDPD       Z14, Z2, Z2
-	VMULPD       Z17, Z11, Z14
-	VFMADD231PD  Z3, Z15, Z14
+	VMOVAPD.Z    Z2, K1, Z2
+	VMOVAPS      Z3, Z17
+	VMULPD       Z3, Z11, Z3
 	KMOVB        1(R9), K1
-	VMOVAPD.Z    Z14, K1, Z14
-	VADDPD       Z14, Z3, Z3
-	VMULPD       Z18, Z11, Z14
-	VFMADD231PD  Z4, Z15, Z14
+	VMOVAPD.Z    Z3, K1, Z3
+	VMOVAPS      Z4, Z18
+	VMULPD       Z4, Z11, Z4
 	KMOVB        2(R9), K1
-	VMOVAPD.Z    Z14, K1, Z14
-	VADDPD       Z14, Z4, Z4
-	VMULPD       Z19, Z11, Z14
-	VFMADD231PD  Z5, Z15, Z14
+	VMOVAPD.Z    Z4, K1, Z4
+	VMOVAPS      Z5, Z19
+	VMULPD       Z5, Z11, Z5
 	KMOVB        3(R9), K1
-	VMOVAPD.Z    Z14, K1, Z14
-	VADDPD       Z14, Z5, Z5
-	VMULPD       Z20, Z11, Z14
-	VFMADD231PD  Z6, Z15, Z14
+	VMOVAPD.Z    Z5, K1, Z5
+	VMOVAPS      Z6, Z20
+	VMULPD       Z6, Z11, Z6
 	KMOVB        4(R9), K1
-	VMOVAPD.Z    Z14, K1, Z14
-	VADDPD       Z14, Z6, Z6
-	VMULPD       Z21, Z11, Z14
-	VFMADD231PD  Z7, Z15, Z14
+	VMOVAPD.Z    Z6, K1, Z6
+	VMOVAPS      Z7, Z21
+	VMULPD       Z7, Z11, Z7
 	KMOVB        5(R9), K1
-	VMOVAPD.Z    Z14, K1, Z14
-	VADDPD       Z14, Z7, Z7
-	VMULPD       Z22, Z11, Z14
-	VFMADD231PD  Z8, Z15, Z14
+	VMOVAPD.Z    Z7, K1, Z7
+	VMOVAPS      Z8, Z22
+	VMULPD       Z8, Z11, Z8
 	KMOVB        6(R9), K1
-	VMOVAPD.Z    Z14, K1, Z14
-	VADDPD       Z14, Z8, Z8
-	VMULPD       Z23, Z11, Z14
-	VFMADD231PD  Z9, Z15, Z14
+	VMOVAPD.Z    Z8, K1, Z8
+	VMOVAPS      Z9, Z23
+	VMULPD       Z9, Z11, Z9
 	KMOVB        7(R9), K1
-	VMOVAPD.Z    Z14, K1, Z14
-	VADDPD       Z14, Z9, Z9
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link67
+	VMOVAPD.Z    Z9, K1, Z9
+	ADDQ         $0x20, DX
+
+link75:
+	ADDQ         $0x04, AX
+	MOVL         (AX), R9
+	SHRQ         $0x05, R9
+	LEAQ         (SI)(R9*8), R9
+	VBROADCASTSD 8(DX), Z11
+	VBROADCASTSD 16(DX), Z12
+	TESTB        $0x01, (AX)
+	JEQ          other76
+	KMOVB        8(R9), K1
+	VXORPD       Z10, Z2, K1, Z2
+	VMULPD       Z16, Z11, Z13
+	VFMADD231PD  Z2, Z14, Z13
+	KMOVB        (R9), K1
+	VMOVAPD.Z    Z13, K1, Z13
+	VFMADD231PD  Z16, Z12, Z2
+	VADDPD       Z13, Z2, Z2
+	KMOVB        9(R9), K1
+	VXORPD       Z10, Z3, K1, Z3
+	VMULPD       Z17, Z11, Z13
+	VFMADD231PD  Z3, Z14, Z13
+	KMOVB        1(R9), K1
+	VMOVAPD.Z    Z13, K1, Z13
+	VFMADD231PD  Z17, Z12, Z3
+	VADDPD       Z13, Z3, Z3
+	KMOVB        10(R9), K1
+	VXORPD       Z10, Z4, K1, Z4
+	VMULPD       Z18, Z11, Z13
+	VFMADD231PD  Z4, Z14, Z13
+	KMOVB        2(R9), K1
+	VMOVAPD.Z    Z13, K1, Z13
+	VFMADD231PD  Z18, Z12, Z4
+	VADDPD       Z13, Z4, Z4
+	KMOVB        11(R9), K1
+	VXORPD       Z10, Z5, K1, Z5
+	VMULPD       Z19, Z11, Z13
+	VFMADD231PD  Z5, Z14, Z13
+	KMOVB        3(R9), K1
+	VMOVAPD.Z    Z13, K1, Z13
+	VFMADD231PD  Z19, Z12, Z5
+	VADDPD       Z13, Z5, Z5
+	KMOVB        12(R9), K1
+	VXORPD       Z10, Z6, K1, Z6
+	VMULPD       Z20, Z11, Z13
+	VFMADD231PD  Z6, Z14, Z13
+	KMOVB        4(R9), K1
+	VMOVAPD.Z    Z13, K1, Z13
+	VFMADD231PD  Z20, Z12, Z6
+	VADDPD       Z13, Z6, Z6
+	KMOVB        13(R9), K1
+	VXORPD       Z10, Z7, K1, Z7
+	VMULPD       Z21, Z11, Z13
+	VFMADD231PD  Z7, Z14, Z13
+	KMOVB        5(R9), K1
+	VMOVAPD.Z    Z13, K1, Z13
+	VFMADD231PD  Z21, Z12, Z7
+	VADDPD       Z13, Z7, Z7
+	KMOVB        14(R9), K1
+	VXORPD       Z10, Z8, K1, Z8
+	VMULPD       Z22, Z11, Z13
+	VFMADD231PD  Z8, Z14, Z13
+	KMOVB        6(R9), K1
+	VMOVAPD.Z    Z13, K1, Z13
+	VFMADD231PD  Z22, Z12, Z8
+	VADDPD       Z13, Z8, Z8
+	KMOVB        15(R9), K1
+	VXORPD       Z10, Z9, K1, Z9
+	VMULPD       Z23, Z11, Z13
+	VFMADD231PD  Z9, Z14, Z13
+	KMOVB        7(R9), K1
+	VMOVAPD.Z    Z13, K1, Z13
+	VFMADD231PD  Z23, Z12, Z9
+	VADDPD       Z13, Z9, Z9
+	ADDQ         $0x20, DX
+	TESTB        $0x10, (AX)
+	JEQ          link75
 	JMP          folded
 
-summed:
-	VMOVAPS Z16, Z2
-	VMOVAPS Z17, Z3
-	VMOVAPS Z18, Z4
-	VMOVAPS Z19, Z5
-	VMOVAPS Z20, Z6
-	VMOVAPS Z21, Z7
-	VMOVAPS Z22, Z8
-	VMOVAPS Z23, Z9
+other76:
+	TESTB     $0x02, (AX)
+	JEQ       other77
+	KMOVB     (R9), K1
+	VMOVAPD.Z Z2, K1, Z2
+	KMOVB     1(R9), K1
+	VMOVAPD.Z Z3, K1, Z3
+	KMOVB     2(R9), K1
+	VMOVAPD.Z Z4, K1, Z4
+	KMOVB     3(R9), K1
+	VMOVAPD.Z Z5, K1, Z5
+	KMOVB     4(R9), K1
+	VMOVAPD.Z Z6, K1, Z6
+	KMOVB     5(R9), K1
+	VMOVAPD.Z Z7, K1, Z7
+	KMOVB     6(R9), K1
+	VMOVAPD.Z Z8, K1, Z8
+	KMOVB     7(R9), K1
+	VMOVAPD.Z Z9, K1, Z9
+	ADDQ      $0x20, DX
+	TESTB     $0x10, (AX)
+	JEQ       link75
+	JMP       folded
+
+other77:
+	TESTB       $0x04, (AX)
+	JEQ         other78
+	VMULPD      Z16, Z11, Z13
+	VFMADD231PD Z2, Z14, Z13
+	KMOVB       (R9), K1
+	VMOVAPD.Z   Z13, K1, Z13
+	VFMADD231PD Z16, Z12, Z2
+	VADDPD      Z13, Z2, Z2
+	VMULPD      Z17, Z11, Z13
+	VFMADD231PD Z3, Z14, Z13
+	KMOVB       1(R9), K1
+	VMOVAPD.Z   Z13, K1, Z13
+	VFMADD231PD Z17, Z12, Z3
+	VADDPD      Z13, Z3, Z3
+	VMULPD      Z18, Z11, Z13
+	VFMADD231PD Z4, Z14, Z13
+	KMOVB       2(R9), K1
+	VMOVAPD.Z   Z13, K1, Z13
+	VFMADD231PD Z18, Z12, Z4
+	VADDPD      Z13, Z4, Z4
+	VMULPD      Z19, Z11, Z13
+	VFMADD231PD Z5, Z14, Z13
+	KMOVB       3(R9), K1
+	VMOVAPD.Z   Z13, K1, Z13
+	VFMADD231PD Z19, Z12, Z5
+	VADDPD      Z13, Z5, Z5
+	VMULPD      Z20, Z11, Z13
+	VFMADD231PD Z6, Z14, Z13
+	KMOVB       4(R9), K1
+	VMOVAPD.Z   Z13, K1, Z13
+	VFMADD231PD Z20, Z12, Z6
+	VADDPD      Z13, Z6, Z6
+	VMULPD      Z21, Z11, Z13
+	VFMADD231PD Z7, Z14, Z13
+	KMOVB       5(R9), K1
+	VMOVAPD.Z   Z13, K1, Z13
+	VFMADD231PD Z21, Z12, Z7
+	VADDPD      Z13, Z7, Z7
+	VMULPD      Z22, Z11, Z13
+	VFMADD231PD Z8, Z14, Z13
+	KMOVB       6(R9), K1
+	VMOVAPD.Z   Z13, K1, Z13
+	VFMADD231PD Z22, Z12, Z8
+	VADDPD      Z13, Z8, Z8
+	VMULPD      Z23, Z11, Z13
+	VFMADD231PD Z9, Z14, Z13
+	KMOVB       7(R9), K1
+	VMOVAPD.Z   Z13, K1, Z13
+	VFMADD231PD Z23, Z12, Z9
+	VADDPD      Z13, Z9, Z9
+	ADDQ        $0x20, DX
+	TESTB       $0x10, (AX)
+	JEQ         link75
+	JMP         folded
+
+other78:
+	TESTB  $0x08, (AX)
+	JEQ    other79
+	KMOVB  (R9), K1
+	VXORPD Z10, Z2, K1, Z2
+	KMOVB  1(R9), K1
+	VXORPD Z10, Z3, K1, Z3
+	KMOVB  2(R9), K1
+	VXORPD Z10, Z4, K1, Z4
+	KMOVB  3(R9), K1
+	VXORPD Z10, Z5, K1, Z5
+	KMOVB  4(R9), K1
+	VXORPD Z10, Z6, K1, Z6
+	KMOVB  5(R9), K1
+	VXORPD Z10, Z7, K1, Z7
+	KMOVB  6(R9), K1
+	VXORPD Z10, Z8, K1, Z8
+	KMOVB  7(R9), K1
+	VXORPD Z10, Z9, K1, Z9
+	ADDQ   $0x20, DX
+	TESTB  $0x10, (AX)
+	JEQ    link75
+	JMP    folded
+
+other79:
+	VMULPD      Z16, Z11, Z13
+	VFMADD231PD Z2, Z14, Z13
+	KMOVB       (R9), K1
+	VMOVAPD.Z   Z13, K1, Z13
+	VADDPD      Z13, Z2, Z2
+	VMULPD      Z17, Z11, Z13
+	VFMADD231PD Z3, Z14, Z13
+	KMOVB       1(R9), K1
+	VMOVAPD.Z   Z13, K1, Z13
+	VADDPD      Z13, Z3, Z3
+	VMULPD      Z18, Z11, Z13
+	VFMADD231PD Z4, Z14, Z13
+	KMOVB       2(R9), K1
+	VMOVAPD.Z   Z13, K1, Z13
+	VADDPD      Z13, Z4, Z4
+	VMULPD      Z19, Z11, Z13
+	VFMADD231PD Z5, Z14, Z13
+	KMOVB       3(R9), K1
+	VMOVAPD.Z   Z13, K1, Z13
+	VADDPD      Z13, Z5, Z5
+	VMULPD      Z20, Z11, Z13
+	VFMADD231PD Z6, Z14, Z13
+	KMOVB       4(R9), K1
+	VMOVAPD.Z   Z13, K1, Z13
+	VADDPD      Z13, Z6, Z6
+	VMULPD      Z21, Z11, Z13
+	VFMADD231PD Z7, Z14, Z13
+	KMOVB       5(R9), K1
+	VMOVAPD.Z   Z13, K1, Z13
+	VADDPD      Z13, Z7, Z7
+	VMULPD      Z22, Z11, Z13
+	VFMADD231PD Z8, Z14, Z13
+	KMOVB       6(R9), K1
+	VMOVAPD.Z   Z13, K1, Z13
+	VADDPD      Z13, Z8, Z8
+	VMULPD      Z23, Z11, Z13
+	VFMADD231PD Z9, Z14, Z13
+	KMOVB       7(R9), K1
+	VMOVAPD.Z   Z13, K1, Z13
+	VADDPD      Z13, Z9, Z9
+	ADDQ        $0x20, DX
+	TESTB       $0x10, (AX)
+	JEQ         link75
 
 folded:
 	TESTL        $0x00000010, R8
-	JEQ          fed72
+	JEQ          fed80
 	VBROADCASTSD (DX), Z10
 	ADDQ         $0x08, DX
 	VFMADD231PD  Z2, Z10, Z24
@@ -4249,9 +5294,9 @@ folded:
 	VFMADD231PD  Z8, Z10, Z30
 	VFMADD231PD  Z9, Z10, Z31
 
-fed72:
+fed80:
 	TESTL   $0x00000020, R8
-	JNE     stored73
+	JNE     stored81
 	MOVL    4(AX), R8
 	SHLQ    $0x09, R8
 	ADDQ    BX, R8
@@ -4264,7 +5309,7 @@ fed72:
 	VMOVUPS Z8, 384(R8)
 	VMOVUPS Z9, 448(R8)
 
-stored73:
+stored81:
 	ADDQ $0x08, AX
 	CMPQ AX, CX
 	JCS  step
@@ -4505,10 +5550,919 @@ stored9:
 	JMP  done
 
 tile:
+	CMPQ         DI, $0x02
+	JEQ          general10
+	CMPL         R8, $0x00000405
+	JNE          other11
+	MOVL         36(AX), R8
+	SHLQ         $0x08, R8
+	ADDQ         BX, R8
+	VMOVUPS      (R8), Y2
+	VMOVUPS      32(R8), Y3
+	VMOVUPS      64(R8), Y4
+	VMOVUPS      96(R8), Y5
+	VMOVUPS      128(R8), Y6
+	VMOVUPS      160(R8), Y7
+	VMOVUPS      192(R8), Y8
+	VMOVUPS      224(R8), Y9
+	CMPQ         DI, $0x01
+	JEQ          record12
+	VBROADCASTSD (DX), Y10
+	VBROADCASTSD 32(DX), Y11
+	MOVL         4(AX), R8
+	SHLQ         $0x08, R8
+	ADDQ         BX, R8
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y2, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, (R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 32(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y4, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 64(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y5, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 96(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y6, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 128(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y7, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 160(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y8, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 192(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y9, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 224(R8)
+	VBROADCASTSD 8(DX), Y10
+	VBROADCASTSD 40(DX), Y11
+	MOVL         12(AX), R8
+	SHLQ         $0x08, R8
+	ADDQ         BX, R8
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y2, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, (R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 32(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y4, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 64(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y5, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 96(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y6, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 128(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y7, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 160(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y8, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 192(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y9, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 224(R8)
+	VBROADCASTSD 16(DX), Y10
+	VBROADCASTSD 48(DX), Y11
+	MOVL         20(AX), R8
+	SHLQ         $0x08, R8
+	ADDQ         BX, R8
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y2, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, (R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 32(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y4, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 64(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y5, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 96(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y6, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 128(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y7, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 160(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y8, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 192(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y9, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 224(R8)
+	VBROADCASTSD 24(DX), Y10
+	VBROADCASTSD 56(DX), Y11
+	MOVL         28(AX), R8
+	SHLQ         $0x08, R8
+	ADDQ         BX, R8
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y2, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, (R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 32(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y4, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 64(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y5, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 96(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y6, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 128(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y7, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 160(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y8, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 192(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y9, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 224(R8)
+	ADDQ         $0x40, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+record12:
+	VBROADCASTSD (DX), Y10
+	VBROADCASTSD 32(DX), Y11
+	MOVL         4(AX), R8
+	SHLQ         $0x08, R8
+	ADDQ         BX, R8
+	MOVL         8(AX), R11
+	LEAQ         (SI)(R11*8), R11
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y2, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, (R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, (R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 1(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 32(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y4, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 2(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 64(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y5, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 3(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 96(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y6, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 4(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 128(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y7, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 5(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 160(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y8, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 6(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 192(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y9, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 7(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 224(R8)
+	VBROADCASTSD 8(DX), Y10
+	VBROADCASTSD 40(DX), Y11
+	MOVL         12(AX), R8
+	SHLQ         $0x08, R8
+	ADDQ         BX, R8
+	MOVL         16(AX), R11
+	LEAQ         (SI)(R11*8), R11
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y2, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, (R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, (R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 1(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 32(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y4, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 2(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 64(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y5, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 3(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 96(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y6, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 4(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 128(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y7, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 5(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 160(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y8, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 6(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 192(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y9, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 7(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 224(R8)
+	VBROADCASTSD 16(DX), Y10
+	VBROADCASTSD 48(DX), Y11
+	MOVL         20(AX), R8
+	SHLQ         $0x08, R8
+	ADDQ         BX, R8
+	MOVL         24(AX), R11
+	LEAQ         (SI)(R11*8), R11
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y2, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, (R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, (R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 1(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 32(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y4, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 2(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 64(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y5, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 3(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 96(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y6, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 4(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 128(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y7, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 5(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 160(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y8, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 6(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 192(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y9, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 7(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 224(R8)
+	VBROADCASTSD 24(DX), Y10
+	VBROADCASTSD 56(DX), Y11
+	MOVL         28(AX), R8
+	SHLQ         $0x08, R8
+	ADDQ         BX, R8
+	MOVL         32(AX), R11
+	LEAQ         (SI)(R11*8), R11
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y2, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, (R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, (R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 1(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 32(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y4, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 2(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 64(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y5, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 3(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 96(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y6, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 4(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 128(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y7, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 5(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 160(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y8, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 6(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 192(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y9, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R12
+	MOVB         R12, 7(R11)
+	VMAXPD       Y13, Y0, Y13
+	VMOVUPS      Y13, 224(R8)
+	ADDQ         $0x40, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+other11:
+	CMPL         R8, $0x00000435
+	JNE          other13
+	MOVL         36(AX), R8
+	SHLQ         $0x08, R8
+	ADDQ         BX, R8
+	VMOVUPS      (R8), Y2
+	VMOVUPS      32(R8), Y3
+	VMOVUPS      64(R8), Y4
+	VMOVUPS      96(R8), Y5
+	VMOVUPS      128(R8), Y6
+	VMOVUPS      160(R8), Y7
+	VMOVUPS      192(R8), Y8
+	VMOVUPS      224(R8), Y9
+	CMPQ         DI, $0x01
+	JEQ          record14
+	VBROADCASTSD (DX), Y10
+	VBROADCASTSD 32(DX), Y11
+	VBROADCASTSD 64(DX), Y12
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y2, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  (R9), Y12, Y13
+	VMOVUPS      Y13, (R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  32(R9), Y12, Y13
+	VMOVUPS      Y13, 32(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y4, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  64(R9), Y12, Y13
+	VMOVUPS      Y13, 64(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y5, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  96(R9), Y12, Y13
+	VMOVUPS      Y13, 96(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y6, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  128(R9), Y12, Y13
+	VMOVUPS      Y13, 128(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y7, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  160(R9), Y12, Y13
+	VMOVUPS      Y13, 160(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y8, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  192(R9), Y12, Y13
+	VMOVUPS      Y13, 192(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y9, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  224(R9), Y12, Y13
+	VMOVUPS      Y13, 224(R9)
+	VBROADCASTSD 8(DX), Y10
+	VBROADCASTSD 40(DX), Y11
+	VBROADCASTSD 72(DX), Y12
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y2, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  (R9), Y12, Y13
+	VMOVUPS      Y13, (R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  32(R9), Y12, Y13
+	VMOVUPS      Y13, 32(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y4, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  64(R9), Y12, Y13
+	VMOVUPS      Y13, 64(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y5, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  96(R9), Y12, Y13
+	VMOVUPS      Y13, 96(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y6, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  128(R9), Y12, Y13
+	VMOVUPS      Y13, 128(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y7, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  160(R9), Y12, Y13
+	VMOVUPS      Y13, 160(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y8, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  192(R9), Y12, Y13
+	VMOVUPS      Y13, 192(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y9, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  224(R9), Y12, Y13
+	VMOVUPS      Y13, 224(R9)
+	VBROADCASTSD 16(DX), Y10
+	VBROADCASTSD 48(DX), Y11
+	VBROADCASTSD 80(DX), Y12
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y2, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  (R9), Y12, Y13
+	VMOVUPS      Y13, (R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  32(R9), Y12, Y13
+	VMOVUPS      Y13, 32(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y4, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  64(R9), Y12, Y13
+	VMOVUPS      Y13, 64(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y5, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  96(R9), Y12, Y13
+	VMOVUPS      Y13, 96(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y6, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  128(R9), Y12, Y13
+	VMOVUPS      Y13, 128(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y7, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  160(R9), Y12, Y13
+	VMOVUPS      Y13, 160(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y8, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  192(R9), Y12, Y13
+	VMOVUPS      Y13, 192(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y9, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  224(R9), Y12, Y13
+	VMOVUPS      Y13, 224(R9)
+	VBROADCASTSD 24(DX), Y10
+	VBROADCASTSD 56(DX), Y11
+	VBROADCASTSD 88(DX), Y12
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y2, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  (R9), Y12, Y13
+	VMOVUPS      Y13, (R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  32(R9), Y12, Y13
+	VMOVUPS      Y13, 32(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y4, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  64(R9), Y12, Y13
+	VMOVUPS      Y13, 64(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y5, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  96(R9), Y12, Y13
+	VMOVUPS      Y13, 96(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y6, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  128(R9), Y12, Y13
+	VMOVUPS      Y13, 128(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y7, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  160(R9), Y12, Y13
+	VMOVUPS      Y13, 160(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y8, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  192(R9), Y12, Y13
+	VMOVUPS      Y13, 192(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y9, Y11, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  224(R9), Y12, Y13
+	VMOVUPS      Y13, 224(R9)
+	ADDQ         $0x60, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+record14:
+	VBROADCASTSD (DX), Y10
+	VBROADCASTSD 32(DX), Y11
+	VBROADCASTSD 64(DX), Y12
+	MOVL         8(AX), R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y2, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, (R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  (R9), Y12, Y13
+	VMOVUPS      Y13, (R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 1(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  32(R9), Y12, Y13
+	VMOVUPS      Y13, 32(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y4, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 2(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  64(R9), Y12, Y13
+	VMOVUPS      Y13, 64(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y5, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 3(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  96(R9), Y12, Y13
+	VMOVUPS      Y13, 96(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y6, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 4(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  128(R9), Y12, Y13
+	VMOVUPS      Y13, 128(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y7, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 5(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  160(R9), Y12, Y13
+	VMOVUPS      Y13, 160(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y8, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 6(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  192(R9), Y12, Y13
+	VMOVUPS      Y13, 192(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y9, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 7(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  224(R9), Y12, Y13
+	VMOVUPS      Y13, 224(R9)
+	VBROADCASTSD 8(DX), Y10
+	VBROADCASTSD 40(DX), Y11
+	VBROADCASTSD 72(DX), Y12
+	MOVL         16(AX), R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y2, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, (R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  (R9), Y12, Y13
+	VMOVUPS      Y13, (R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 1(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  32(R9), Y12, Y13
+	VMOVUPS      Y13, 32(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y4, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 2(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  64(R9), Y12, Y13
+	VMOVUPS      Y13, 64(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y5, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 3(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  96(R9), Y12, Y13
+	VMOVUPS      Y13, 96(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y6, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 4(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  128(R9), Y12, Y13
+	VMOVUPS      Y13, 128(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y7, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 5(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  160(R9), Y12, Y13
+	VMOVUPS      Y13, 160(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y8, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 6(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  192(R9), Y12, Y13
+	VMOVUPS      Y13, 192(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y9, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 7(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  224(R9), Y12, Y13
+	VMOVUPS      Y13, 224(R9)
+	VBROADCASTSD 16(DX), Y10
+	VBROADCASTSD 48(DX), Y11
+	VBROADCASTSD 80(DX), Y12
+	MOVL         24(AX), R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y2, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, (R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  (R9), Y12, Y13
+	VMOVUPS      Y13, (R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 1(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  32(R9), Y12, Y13
+	VMOVUPS      Y13, 32(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y4, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 2(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  64(R9), Y12, Y13
+	VMOVUPS      Y13, 64(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y5, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 3(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  96(R9), Y12, Y13
+	VMOVUPS      Y13, 96(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y6, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 4(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  128(R9), Y12, Y13
+	VMOVUPS      Y13, 128(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y7, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 5(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  160(R9), Y12, Y13
+	VMOVUPS      Y13, 160(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y8, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 6(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  192(R9), Y12, Y13
+	VMOVUPS      Y13, 192(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y9, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 7(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  224(R9), Y12, Y13
+	VMOVUPS      Y13, 224(R9)
+	VBROADCASTSD 24(DX), Y10
+	VBROADCASTSD 56(DX), Y11
+	VBROADCASTSD 88(DX), Y12
+	MOVL         32(AX), R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y2, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, (R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  (R9), Y12, Y13
+	VMOVUPS      Y13, (R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 1(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  32(R9), Y12, Y13
+	VMOVUPS      Y13, 32(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y4, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 2(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  64(R9), Y12, Y13
+	VMOVUPS      Y13, 64(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y5, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 3(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  96(R9), Y12, Y13
+	VMOVUPS      Y13, 96(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y6, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 4(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  128(R9), Y12, Y13
+	VMOVUPS      Y13, 128(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y7, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 5(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  160(R9), Y12, Y13
+	VMOVUPS      Y13, 160(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y8, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 6(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  192(R9), Y12, Y13
+	VMOVUPS      Y13, 192(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y9, Y11, Y13
+	VCMPPD       $0x1e, Y0, Y13, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 7(R8)
+	VMAXPD       Y13, Y0, Y13
+	VFMADD213PD  224(R9), Y12, Y13
+	VMOVUPS      Y13, 224(R9)
+	ADDQ         $0x60, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+other13:
+general10:
 	MOVQ         R8, R11
 	SHRQ         $0x0a, R11
 	TESTL        $0x00000002, R8
-	JNE          resume10
+	JNE          resume15
 	VBROADCASTSD (DX), Y2
 	VMOVAPS      Y2, Y3
 	VBROADCASTSD 8(DX), Y4
@@ -4517,9 +6471,9 @@ tile:
 	VMOVAPS      Y6, Y7
 	VBROADCASTSD 24(DX), Y8
 	VMOVAPS      Y8, Y9
-	JMP          started11
+	JMP          started16
 
-resume10:
+resume15:
 	MOVL    4(AX), R12
 	SHLQ    $0x08, R12
 	ADDQ    BX, R12
@@ -4541,14 +6495,14 @@ resume10:
 	VMOVUPS (R12), Y8
 	VMOVUPS 32(R12), Y9
 
-started11:
+started16:
 	LEAQ  36(AX), R12
 	LEAQ  32(DX), R13
 	LEAQ  (R12)(R11*4), R14
 	TESTQ R11, R11
-	JEQ   summed13
+	JEQ   summed18
 
-term12:
+term17:
 	MOVL         (R12), R15
 	SHLQ         $0x08, R15
 	ADDQ         BX, R15
@@ -4569,14 +6523,14 @@ term12:
 	ADDQ         $0x20, R13
 	ADDQ         $0x04, R12
 	CMPQ         R12, R14
-	JCS          term12
+	JCS          term17
 
-summed13:
+summed18:
 	TESTL   $0x00000004, R8
-	JEQ     activated14
+	JEQ     activated19
 	CMPQ    DI, $0x01
-	JCS     rectify16
-	JEQ     record15
+	JCS     rectify21
+	JEQ     record20
 	MOVL    8(AX), R12
 	LEAQ    (SI)(R12*8), R12
 	MOVBQZX (R12), R14
@@ -4609,9 +6563,9 @@ summed13:
 	MOVBQZX 1(R12), R12
 	SHLQ    $0x05, R12
 	VANDPS  (R10)(R12*1), Y9, Y9
-	JMP     activated14
+	JMP     activated19
 
-record15:
+record20:
 	MOVL      8(AX), R12
 	LEAQ      (SI)(R12*8), R12
 	VCMPPD    $0x1e, Y0, Y2, Y1
@@ -4645,7 +6599,7 @@ record15:
 	VMOVMSKPD Y1, R14
 	MOVB      R14, 1(R12)
 
-rectify16:
+rectify21:
 	VMAXPD Y2, Y0, Y2
 	VMAXPD Y3, Y0, Y3
 	VMAXPD Y4, Y0, Y4
@@ -4655,9 +6609,9 @@ rectify16:
 	VMAXPD Y8, Y0, Y8
 	VMAXPD Y9, Y0, Y9
 
-activated14:
+activated19:
 	TESTL        $0x00000010, R8
-	JEQ          fed17
+	JEQ          fed22
 	VBROADCASTSD (R13), Y10
 	VBROADCASTSD 8(R13), Y11
 	VBROADCASTSD 16(R13), Y12
@@ -4676,9 +6630,9 @@ activated14:
 	VFMADD231PD  Y9, Y13, Y1
 	VMOVUPS      Y1, 32(R9)
 
-fed17:
+fed22:
 	TESTL   $0x00000020, R8
-	JNE     stored18
+	JNE     stored23
 	MOVL    4(AX), R12
 	SHLQ    $0x08, R12
 	ADDQ    BX, R12
@@ -4700,9 +6654,9 @@ fed17:
 	VMOVUPS Y8, (R12)
 	VMOVUPS Y9, 32(R12)
 
-stored18:
+stored23:
 	TESTL        $0x00000002, R8
-	JNE          resume19
+	JNE          resume24
 	VBROADCASTSD (DX), Y2
 	VMOVAPS      Y2, Y3
 	VBROADCASTSD 8(DX), Y4
@@ -4711,9 +6665,9 @@ stored18:
 	VMOVAPS      Y6, Y7
 	VBROADCASTSD 24(DX), Y8
 	VMOVAPS      Y8, Y9
-	JMP          started20
+	JMP          started25
 
-resume19:
+resume24:
 	MOVL    4(AX), R12
 	SHLQ    $0x08, R12
 	ADDQ    BX, R12
@@ -4735,14 +6689,14 @@ resume19:
 	VMOVUPS 64(R12), Y8
 	VMOVUPS 96(R12), Y9
 
-started20:
+started25:
 	LEAQ  36(AX), R12
 	LEAQ  32(DX), R13
 	LEAQ  (R12)(R11*4), R14
 	TESTQ R11, R11
-	JEQ   summed22
+	JEQ   summed27
 
-term21:
+term26:
 	MOVL         (R12), R15
 	SHLQ         $0x08, R15
 	ADDQ         BX, R15
@@ -4763,14 +6717,14 @@ term21:
 	ADDQ         $0x20, R13
 	ADDQ         $0x04, R12
 	CMPQ         R12, R14
-	JCS          term21
+	JCS          term26
 
-summed22:
+summed27:
 	TESTL   $0x00000004, R8
-	JEQ     activated23
+	JEQ     activated28
 	CMPQ    DI, $0x01
-	JCS     rectify25
-	JEQ     record24
+	JCS     rectify30
+	JEQ     record29
 	MOVL    8(AX), R12
 	LEAQ    (SI)(R12*8), R12
 	MOVBQZX 2(R12), R14
@@ -4803,9 +6757,9 @@ summed22:
 	MOVBQZX 3(R12), R12
 	SHLQ    $0x05, R12
 	VANDPS  (R10)(R12*1), Y9, Y9
-	JMP     activated23
+	JMP     activated28
 
-record24:
+record29:
 	MOVL      8(AX), R12
 	LEAQ      (SI)(R12*8), R12
 	VCMPPD    $0x1e, Y0, Y2, Y1
@@ -4839,7 +6793,7 @@ record24:
 	VMOVMSKPD Y1, R14
 	MOVB      R14, 3(R12)
 
-rectify25:
+rectify30:
 	VMAXPD Y2, Y0, Y2
 	VMAXPD Y3, Y0, Y3
 	VMAXPD Y4, Y0, Y4
@@ -4849,9 +6803,9 @@ rectify25:
 	VMAXPD Y8, Y0, Y8
 	VMAXPD Y9, Y0, Y9
 
-activated23:
+activated28:
 	TESTL        $0x00000010, R8
-	JEQ          fed26
+	JEQ          fed31
 	VBROADCASTSD (R13), Y10
 	VBROADCASTSD 8(R13), Y11
 	VBROADCASTSD 16(R13), Y12
@@ -4870,9 +6824,9 @@ activated23:
 	VFMADD231PD  Y9, Y13, Y1
 	VMOVUPS      Y1, 96(R9)
 
-fed26:
+fed31:
 	TESTL   $0x00000020, R8
-	JNE     stored27
+	JNE     stored32
 	MOVL    4(AX), R12
 	SHLQ    $0x08, R12
 	ADDQ    BX, R12
@@ -4894,9 +6848,9 @@ fed26:
 	VMOVUPS Y8, 64(R12)
 	VMOVUPS Y9, 96(R12)
 
-stored27:
+stored32:
 	TESTL        $0x00000002, R8
-	JNE          resume28
+	JNE          resume33
 	VBROADCASTSD (DX), Y2
 	VMOVAPS      Y2, Y3
 	VBROADCASTSD 8(DX), Y4
@@ -4905,9 +6859,9 @@ stored27:
 	VMOVAPS      Y6, Y7
 	VBROADCASTSD 24(DX), Y8
 	VMOVAPS      Y8, Y9
-	JMP          started29
+	JMP          started34
 
-resume28:
+resume33:
 	MOVL    4(AX), R12
 	SHLQ    $0x08, R12
 	ADDQ    BX, R12
@@ -4929,14 +6883,14 @@ resume28:
 	VMOVUPS 128(R12), Y8
 	VMOVUPS 160(R12), Y9
 
-started29:
+started34:
 	LEAQ  36(AX), R12
 	LEAQ  32(DX), R13
 	LEAQ  (R12)(R11*4), R14
 	TESTQ R11, R11
-	JEQ   summed31
+	JEQ   summed36
 
-term30:
+term35:
 	MOVL         (R12), R15
 	SHLQ         $0x08, R15
 	ADDQ         BX, R15
@@ -4957,14 +6911,14 @@ term30:
 	ADDQ         $0x20, R13
 	ADDQ         $0x04, R12
 	CMPQ         R12, R14
-	JCS          term30
+	JCS          term35
 
-summed31:
+summed36:
 	TESTL   $0x00000004, R8
-	JEQ     activated32
+	JEQ     activated37
 	CMPQ    DI, $0x01
-	JCS     rectify34
-	JEQ     record33
+	JCS     rectify39
+	JEQ     record38
 	MOVL    8(AX), R12
 	LEAQ    (SI)(R12*8), R12
 	MOVBQZX 4(R12), R14
@@ -4997,9 +6951,9 @@ summed31:
 	MOVBQZX 5(R12), R12
 	SHLQ    $0x05, R12
 	VANDPS  (R10)(R12*1), Y9, Y9
-	JMP     activated32
+	JMP     activated37
 
-record33:
+record38:
 	MOVL      8(AX), R12
 	LEAQ      (SI)(R12*8), R12
 	VCMPPD    $0x1e, Y0, Y2, Y1
@@ -5033,7 +6987,7 @@ record33:
 	VMOVMSKPD Y1, R14
 	MOVB      R14, 5(R12)
 
-rectify34:
+rectify39:
 	VMAXPD Y2, Y0, Y2
 	VMAXPD Y3, Y0, Y3
 	VMAXPD Y4, Y0, Y4
@@ -5043,9 +6997,9 @@ rectify34:
 	VMAXPD Y8, Y0, Y8
 	VMAXPD Y9, Y0, Y9
 
-activated32:
+activated37:
 	TESTL        $0x00000010, R8
-	JEQ          fed35
+	JEQ          fed40
 	VBROADCASTSD (R13), Y10
 	VBROADCASTSD 8(R13), Y11
 	VBROADCASTSD 16(R13), Y12
@@ -5064,9 +7018,9 @@ activated32:
 	VFMADD231PD  Y9, Y13, Y1
 	VMOVUPS      Y1, 160(R9)
 
-fed35:
+fed40:
 	TESTL   $0x00000020, R8
-	JNE     stored36
+	JNE     stored41
 	MOVL    4(AX), R12
 	SHLQ    $0x08, R12
 	ADDQ    BX, R12
@@ -5088,9 +7042,9 @@ fed35:
 	VMOVUPS Y8, 128(R12)
 	VMOVUPS Y9, 160(R12)
 
-stored36:
+stored41:
 	TESTL        $0x00000002, R8
-	JNE          resume37
+	JNE          resume42
 	VBROADCASTSD (DX), Y2
 	VMOVAPS      Y2, Y3
 	VBROADCASTSD 8(DX), Y4
@@ -5099,9 +7053,9 @@ stored36:
 	VMOVAPS      Y6, Y7
 	VBROADCASTSD 24(DX), Y8
 	VMOVAPS      Y8, Y9
-	JMP          started38
+	JMP          started43
 
-resume37:
+resume42:
 	MOVL    4(AX), R12
 	SHLQ    $0x08, R12
 	ADDQ    BX, R12
@@ -5123,14 +7077,14 @@ resume37:
 	VMOVUPS 192(R12), Y8
 	VMOVUPS 224(R12), Y9
 
-started38:
+started43:
 	LEAQ  36(AX), R12
 	LEAQ  32(DX), R13
 	LEAQ  (R12)(R11*4), DX
 	TESTQ R11, R11
-	JEQ   summed40
+	JEQ   summed45
 
-term39:
+term44:
 	MOVL         (R12), R11
 	SHLQ         $0x08, R11
 	ADDQ         BX, R11
@@ -5151,14 +7105,14 @@ term39:
 	ADDQ         $0x20, R13
 	ADDQ         $0x04, R12
 	CMPQ         R12, DX
-	JCS          term39
+	JCS          term44
 
-summed40:
+summed45:
 	TESTL   $0x00000004, R8
-	JEQ     activated41
+	JEQ     activated46
 	CMPQ    DI, $0x01
-	JCS     rectify43
-	JEQ     record42
+	JCS     rectify48
+	JEQ     record47
 	MOVL    8(AX), DX
 	LEAQ    (SI)(DX*8), DX
 	MOVBQZX 6(DX), R11
@@ -5191,9 +7145,9 @@ summed40:
 	MOVBQZX 7(DX), DX
 	SHLQ    $0x05, DX
 	VANDPS  (R10)(DX*1), Y9, Y9
-	JMP     activated41
+	JMP     activated46
 
-record42:
+record47:
 	MOVL      8(AX), DX
 	LEAQ      (SI)(DX*8), DX
 	VCMPPD    $0x1e, Y0, Y2, Y1
@@ -5227,7 +7181,7 @@ record42:
 	VMOVMSKPD Y1, R11
 	MOVB      R11, 7(DX)
 
-rectify43:
+rectify48:
 	VMAXPD Y2, Y0, Y2
 	VMAXPD Y3, Y0, Y3
 	VMAXPD Y4, Y0, Y4
@@ -5237,9 +7191,9 @@ rectify43:
 	VMAXPD Y8, Y0, Y8
 	VMAXPD Y9, Y0, Y9
 
-activated41:
+activated46:
 	TESTL        $0x00000010, R8
-	JEQ          fed44
+	JEQ          fed49
 	VBROADCASTSD (R13), Y10
 	VBROADCASTSD 8(R13), Y11
 	VBROADCASTSD 16(R13), Y12
@@ -5258,9 +7212,9 @@ activated41:
 	VFMADD231PD  Y9, Y13, Y1
 	VMOVUPS      Y1, 224(R9)
 
-fed44:
+fed49:
 	TESTL   $0x00000020, R8
-	JNE     stored45
+	JNE     stored50
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	ADDQ    BX, DX
@@ -5282,7 +7236,7 @@ fed44:
 	VMOVUPS Y8, 192(AX)
 	VMOVUPS Y9, 224(AX)
 
-stored45:
+stored50:
 	MOVQ R12, AX
 	MOVQ R13, DX
 	CMPQ AX, CX
@@ -5291,7 +7245,7 @@ stored45:
 
 follow:
 	CMPL         R8, $0x00000800
-	JCC          longer46
+	JCC          longer51
 	VBROADCASTSD (DX), Y10
 	VBROADCASTSD 8(DX), Y11
 	VFMADD213PD  Y10, Y11, Y2
@@ -5304,10 +7258,10 @@ follow:
 	VFMADD213PD  Y10, Y11, Y9
 	ADDQ         $0x10, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated47
+	JEQ          activated52
 	CMPQ         DI, $0x01
-	JCS          rectify49
-	JEQ          record48
+	JCS          rectify54
+	JEQ          record53
 	MOVL         8(AX), R11
 	LEAQ         (SI)(R11*8), R11
 	MOVBQZX      (R11), R12
@@ -5334,9 +7288,9 @@ follow:
 	MOVBQZX      7(R11), R11
 	SHLQ         $0x05, R11
 	VANDPS       (R10)(R11*1), Y9, Y9
-	JMP          activated47
+	JMP          activated52
 
-record48:
+record53:
 	MOVL      8(AX), R11
 	LEAQ      (SI)(R11*8), R11
 	VCMPPD    $0x1e, Y0, Y2, Y1
@@ -5364,7 +7318,7 @@ record48:
 	VMOVMSKPD Y1, R12
 	MOVB      R12, 7(R11)
 
-rectify49:
+rectify54:
 	VMAXPD Y2, Y0, Y2
 	VMAXPD Y3, Y0, Y3
 	VMAXPD Y4, Y0, Y4
@@ -5374,9 +7328,9 @@ rectify49:
 	VMAXPD Y8, Y0, Y8
 	VMAXPD Y9, Y0, Y9
 
-activated47:
+activated52:
 	TESTL        $0x00000010, R8
-	JEQ          fed50
+	JEQ          fed55
 	VBROADCASTSD (DX), Y10
 	ADDQ         $0x08, DX
 	VMOVUPS      (R9), Y1
@@ -5404,9 +7358,9 @@ activated47:
 	VFMADD231PD  Y9, Y10, Y1
 	VMOVUPS      Y1, 224(R9)
 
-fed50:
+fed55:
 	TESTL   $0x00000020, R8
-	JNE     stored51
+	JNE     stored56
 	MOVL    4(AX), R8
 	SHLQ    $0x08, R8
 	ADDQ    BX, R8
@@ -5419,15 +7373,15 @@ fed50:
 	VMOVUPS Y8, 192(R8)
 	VMOVUPS Y9, 224(R8)
 
-stored51:
+stored56:
 	ADDQ $0x10, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
-longer46:
+longer51:
 	CMPL         R8, $0x00000c00
-	JCC          longer52
+	JCC          longer57
 	VBROADCASTSD (DX), Y10
 	VBROADCASTSD 8(DX), Y11
 	VBROADCASTSD 16(DX), Y12
@@ -5460,10 +7414,10 @@ longer46:
 	VFMADD213PD  Y1, Y12, Y9
 	ADDQ         $0x18, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated53
+	JEQ          activated58
 	CMPQ         DI, $0x01
-	JCS          rectify55
-	JEQ          record54
+	JCS          rectify60
+	JEQ          record59
 	MOVL         8(AX), R11
 	LEAQ         (SI)(R11*8), R11
 	MOVBQZX      (R11), R12
@@ -5490,9 +7444,9 @@ longer46:
 	MOVBQZX      7(R11), R11
 	SHLQ         $0x05, R11
 	VANDPS       (R10)(R11*1), Y9, Y9
-	JMP          activated53
+	JMP          activated58
 
-record54:
+record59:
 	MOVL      8(AX), R11
 	LEAQ      (SI)(R11*8), R11
 	VCMPPD    $0x1e, Y0, Y2, Y1
@@ -5520,7 +7474,7 @@ record54:
 	VMOVMSKPD Y1, R12
 	MOVB      R12, 7(R11)
 
-rectify55:
+rectify60:
 	VMAXPD Y2, Y0, Y2
 	VMAXPD Y3, Y0, Y3
 	VMAXPD Y4, Y0, Y4
@@ -5530,9 +7484,9 @@ rectify55:
 	VMAXPD Y8, Y0, Y8
 	VMAXPD Y9, Y0, Y9
 
-activated53:
+activated58:
 	TESTL        $0x00000010, R8
-	JEQ          fed56
+	JEQ          fed61
 	VBROADCASTSD (DX), Y10
 	ADDQ         $0x08, DX
 	VMOVUPS      (R9), Y1
@@ -5560,9 +7514,9 @@ activated53:
 	VFMADD231PD  Y9, Y10, Y1
 	VMOVUPS      Y1, 224(R9)
 
-fed56:
+fed61:
 	TESTL   $0x00000020, R8
-	JNE     stored57
+	JNE     stored62
 	MOVL    4(AX), R8
 	SHLQ    $0x08, R8
 	ADDQ    BX, R8
@@ -5575,15 +7529,15 @@ fed56:
 	VMOVUPS Y8, 192(R8)
 	VMOVUPS Y9, 224(R8)
 
-stored57:
+stored62:
 	ADDQ $0x14, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
-longer52:
+longer57:
 	CMPL         R8, $0x00001000
-	JCC          longer58
+	JCC          longer63
 	VBROADCASTSD (DX), Y10
 	VBROADCASTSD 8(DX), Y11
 	VBROADCASTSD 16(DX), Y12
@@ -5628,10 +7582,10 @@ longer52:
 	VFMADD213PD  Y1, Y13, Y9
 	ADDQ         $0x20, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated59
+	JEQ          activated64
 	CMPQ         DI, $0x01
-	JCS          rectify61
-	JEQ          record60
+	JCS          rectify66
+	JEQ          record65
 	MOVL         8(AX), R11
 	LEAQ         (SI)(R11*8), R11
 	MOVBQZX      (R11), R12
@@ -5658,9 +7612,9 @@ longer52:
 	MOVBQZX      7(R11), R11
 	SHLQ         $0x05, R11
 	VANDPS       (R10)(R11*1), Y9, Y9
-	JMP          activated59
+	JMP          activated64
 
-record60:
+record65:
 	MOVL      8(AX), R11
 	LEAQ      (SI)(R11*8), R11
 	VCMPPD    $0x1e, Y0, Y2, Y1
@@ -5688,7 +7642,7 @@ record60:
 	VMOVMSKPD Y1, R12
 	MOVB      R12, 7(R11)
 
-rectify61:
+rectify66:
 	VMAXPD Y2, Y0, Y2
 	VMAXPD Y3, Y0, Y3
 	VMAXPD Y4, Y0, Y4
@@ -5698,9 +7652,9 @@ rectify61:
 	VMAXPD Y8, Y0, Y8
 	VMAXPD Y9, Y0, Y9
 
-activated59:
+activated64:
 	TESTL        $0x00000010, R8
-	JEQ          fed62
+	JEQ          fed67
 	VBROADCASTSD (DX), Y10
 	ADDQ         $0x08, DX
 	VMOVUPS      (R9), Y1
@@ -5728,9 +7682,9 @@ activated59:
 	VFMADD231PD  Y9, Y10, Y1
 	VMOVUPS      Y1, 224(R9)
 
-fed62:
+fed67:
 	TESTL   $0x00000020, R8
-	JNE     stored63
+	JNE     stored68
 	MOVL    4(AX), R8
 	SHLQ    $0x08, R8
 	ADDQ    BX, R8
@@ -5743,13 +7697,13 @@ fed62:
 	VMOVUPS Y8, 192(R8)
 	VMOVUPS Y9, 224(R8)
 
-stored63:
+stored68:
 	ADDQ $0x18, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
-longer58:
+longer63:
 	VBROADCASTSD (DX), Y10
 	VBROADCASTSD 8(DX), Y11
 	VBROADCASTSD 16(DX), Y12
@@ -5806,10 +7760,10 @@ longer58:
 	VFMADD213PD  Y1, Y14, Y9
 	ADDQ         $0x28, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated65
+	JEQ          activated70
 	CMPQ         DI, $0x01
-	JCS          rectify67
-	JEQ          record66
+	JCS          rectify72
+	JEQ          record71
 	MOVL         8(AX), R11
 	LEAQ         (SI)(R11*8), R11
 	MOVBQZX      (R11), R12
@@ -5836,9 +7790,9 @@ longer58:
 	MOVBQZX      7(R11), R11
 	SHLQ         $0x05, R11
 	VANDPS       (R10)(R11*1), Y9, Y9
-	JMP          activated65
+	JMP          activated70
 
-record66:
+record71:
 	MOVL      8(AX), R11
 	LEAQ      (SI)(R11*8), R11
 	VCMPPD    $0x1e, Y0, Y2, Y1
@@ -5866,7 +7820,7 @@ record66:
 	VMOVMSKPD Y1, R12
 	MOVB      R12, 7(R11)
 
-rectify67:
+rectify72:
 	VMAXPD Y2, Y0, Y2
 	VMAXPD Y3, Y0, Y3
 	VMAXPD Y4, Y0, Y4
@@ -5876,9 +7830,9 @@ rectify67:
 	VMAXPD Y8, Y0, Y8
 	VMAXPD Y9, Y0, Y9
 
-activated65:
+activated70:
 	TESTL        $0x00000010, R8
-	JEQ          fed68
+	JEQ          fed73
 	VBROADCASTSD (DX), Y10
 	ADDQ         $0x08, DX
 	VMOVUPS      (R9), Y1
@@ -5906,9 +7860,9 @@ activated65:
 	VFMADD231PD  Y9, Y10, Y1
 	VMOVUPS      Y1, 224(R9)
 
-fed68:
+fed73:
 	TESTL   $0x00000020, R8
-	JNE     stored69
+	JNE     stored74
 	MOVL    4(AX), R8
 	SHLQ    $0x08, R8
 	ADDQ    BX, R8
@@ -5921,1079 +7875,1423 @@ fed68:
 	VMOVUPS Y8, 192(R8)
 	VMOVUPS Y9, 224(R8)
 
-stored69:
+stored74:
 	ADDQ $0x1c, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
 fold:
-	LEAQ    63(SP), R11
-	ANDQ    $-64, R11
-	TESTL   $0x00000200, R8
-	JNE     unfold
-	VMOVAPS Y0, (R11)
-	VMOVAPS Y0, 32(R11)
-	VMOVAPS Y0, 64(R11)
-	VMOVAPS Y0, 96(R11)
-	VMOVAPS Y0, 128(R11)
-	VMOVAPS Y0, 160(R11)
-	VMOVAPS Y0, 192(R11)
-	VMOVAPS Y0, 224(R11)
-	CMPQ    DI, $0x01
-	JEQ     foldRecord
-	JHI     foldReplay
+	LEAQ         63(SP), R11
+	ANDQ         $-64, R11
+	VBROADCASTSD literals<>+0(SB), Y14
+	TESTL        $0x00000200, R8
+	JNE          unfold
+	VMOVAPS      Y0, (R11)
+	VMOVAPS      Y0, 32(R11)
+	VMOVAPS      Y0, 64(R11)
+	VMOVAPS      Y0, 96(R11)
+	VMOVAPS      Y0, 128(R11)
+	VMOVAPS      Y0, 160(R11)
+	VMOVAPS      Y0, 192(R11)
+	VMOVAPS      Y0, 224(R11)
+	CMPQ         DI, $0x01
+	JEQ          foldRecord
+	JHI          foldReplay
 
-link70:
-	ADDQ         $0x04, AX
-	VBROADCASTSD 8(DX), Y11
-	TESTB        $0x02, (AX)
-	JEQ          other71
-	VBROADCASTSD 24(DX), Y13
-	VBROADCASTSD (DX), Y10
-	VBROADCASTSD 16(DX), Y12
-	VADDPD       Y12, Y12, Y15
-	VMINPD       Y10, Y2, Y1
-	VSUBPD       Y1, Y2, Y14
-	VSUBPD       Y14, Y1, Y2
-	VSUBPD       Y2, Y15, Y1
-	VMINPD       Y1, Y2, Y2
-	VFMADD213PD  (R11), Y11, Y14
-	VFMADD231PD  Y2, Y13, Y14
-	VMOVAPS      Y14, (R11)
-	VMINPD       Y10, Y3, Y1
-	VSUBPD       Y1, Y3, Y14
-	VSUBPD       Y14, Y1, Y3
-	VSUBPD       Y3, Y15, Y1
-	VMINPD       Y1, Y3, Y3
-	VFMADD213PD  32(R11), Y11, Y14
-	VFMADD231PD  Y3, Y13, Y14
-	VMOVAPS      Y14, 32(R11)
-	VMINPD       Y10, Y4, Y1
-	VSUBPD       Y1, Y4, Y14
-	VSUBPD       Y14, Y1, Y4
-	VSUBPD       Y4, Y15, Y1
-	VMINPD       Y1, Y4, Y4
-	VFMADD213PD  64(R11), Y11, Y14
-	VFMADD231PD  Y4, Y13, Y14
-	VMOVAPS      Y14, 64(R11)
-	VMINPD       Y10, Y5, Y1
-	VSUBPD       Y1, Y5, Y14
-	VSUBPD       Y14, Y1, Y5
-	VSUBPD       Y5, Y15, Y1
-	VMINPD       Y1, Y5, Y5
-	VFMADD213PD  96(R11), Y11, Y14
-	VFMADD231PD  Y5, Y13, Y14
-	VMOVAPS      Y14, 96(R11)
-	VMINPD       Y10, Y6, Y1
-	VSUBPD       Y1, Y6, Y14
-	VSUBPD       Y14, Y1, Y6
-	VSUBPD       Y6, Y15, Y1
-	VMINPD       Y1, Y6, Y6
-	VFMADD213PD  128(R11), Y11, Y14
-	VFMADD231PD  Y6, Y13, Y14
-	VMOVAPS      Y14, 128(R11)
-	VMINPD       Y10, Y7, Y1
-	VSUBPD       Y1, Y7, Y14
-	VSUBPD       Y14, Y1, Y7
-	VSUBPD       Y7, Y15, Y1
-	VMINPD       Y1, Y7, Y7
-	VFMADD213PD  160(R11), Y11, Y14
-	VFMADD231PD  Y7, Y13, Y14
-	VMOVAPS      Y14, 160(R11)
-	VMINPD       Y10, Y8, Y1
-	VSUBPD       Y1, Y8, Y14
-	VSUBPD       Y14, Y1, Y8
-	VSUBPD       Y8, Y15, Y1
-	VMINPD       Y1, Y8, Y8
-	VFMADD213PD  192(R11), Y11, Y14
-	VFMADD231PD  Y8, Y13, Y14
-	VMOVAPS      Y14, 192(R11)
-	VMINPD       Y10, Y9, Y1
-	VSUBPD       Y1, Y9, Y14
-	VSUBPD       Y14, Y1, Y9
-	VSUBPD       Y9, Y15, Y1
-	VMINPD       Y1, Y9, Y9
-	VFMADD213PD  224(R11), Y11, Y14
-	VFMADD231PD  Y9, Y13, Y14
-	VMOVAPS      Y14, 224(R11)
-	ADDQ         $0x20, DX
-	TESTB        $0x08, (AX)
-	JEQ          link70
-	JMP          summed
-
-other71:
-	TESTB        $0x01, (AX)
-	JEQ          other72
-	VBROADCASTSD (DX), Y10
-	VSUBPD       Y10, Y2, Y2
-	VMAXPD       Y2, Y0, Y2
-	VMOVAPS      (R11), Y14
-	VFMADD231PD  Y2, Y11, Y14
-	VMOVAPS      Y14, (R11)
-	VSUBPD       Y10, Y3, Y3
-	VMAXPD       Y3, Y0, Y3
-	VMOVAPS      32(R11), Y14
-	VFMADD231PD  Y3, Y11, Y14
-	VMOVAPS      Y14, 32(R11)
-	VSUBPD       Y10, Y4, Y4
-	VMAXPD       Y4, Y0, Y4
-	VMOVAPS      64(R11), Y14
-	VFMADD231PD  Y4, Y11, Y14
-	VMOVAPS      Y14, 64(R11)
-	VSUBPD       Y10, Y5, Y5
-	VMAXPD       Y5, Y0, Y5
-	VMOVAPS      96(R11), Y14
-	VFMADD231PD  Y5, Y11, Y14
-	VMOVAPS      Y14, 96(R11)
-	VSUBPD       Y10, Y6, Y6
-	VMAXPD       Y6, Y0, Y6
-	VMOVAPS      128(R11), Y14
-	VFMADD231PD  Y6, Y11, Y14
-	VMOVAPS      Y14, 128(R11)
-	VSUBPD       Y10, Y7, Y7
-	VMAXPD       Y7, Y0, Y7
-	VMOVAPS      160(R11), Y14
-	VFMADD231PD  Y7, Y11, Y14
-	VMOVAPS      Y14, 160(R11)
-	VSUBPD       Y10, Y8, Y8
-	VMAXPD       Y8, Y0, Y8
-	VMOVAPS      192(R11), Y14
-	VFMADD231PD  Y8, Y11, Y14
-	VMOVAPS      Y14, 192(R11)
-	VSUBPD       Y10, Y9, Y9
-	VMAXPD       Y9, Y0, Y9
-	VMOVAPS      224(R11), Y14
-	VFMADD231PD  Y9, Y11, Y14
-	VMOVAPS      Y14, 224(R11)
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link70
-	JMP          summed
-
-other72:
-	TESTB        $0x04, (AX)
-	JEQ          other73
-	VBROADCASTSD (DX), Y10
-	VBROADCASTSD literals<>+0(SB), Y15
-	VSUBPD       Y10, Y2, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y2
-	VSUBPD       Y10, Y3, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y3
-	VSUBPD       Y10, Y4, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y4
-	VSUBPD       Y10, Y5, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y5
-	VSUBPD       Y10, Y6, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y6
-	VSUBPD       Y10, Y7, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y7
-	VSUBPD       Y10, Y8, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y8
-	VSUBPD       Y10, Y9, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y9
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link70
-	JMP          summed
-
-other73:
-	VBROADCASTSD (DX), Y10
-	VBROADCASTSD literals<>+0(SB), Y15
-	VSUBPD       Y10, Y2, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y2
-	VFMADD213PD  (R11), Y11, Y14
-	VMOVAPS      Y14, (R11)
-	VSUBPD       Y10, Y3, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y3
-	VFMADD213PD  32(R11), Y11, Y14
-	VMOVAPS      Y14, 32(R11)
-	VSUBPD       Y10, Y4, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y4
-	VFMADD213PD  64(R11), Y11, Y14
-	VMOVAPS      Y14, 64(R11)
-	VSUBPD       Y10, Y5, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y5
-	VFMADD213PD  96(R11), Y11, Y14
-	VMOVAPS      Y14, 96(R11)
-	VSUBPD       Y10, Y6, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y6
-	VFMADD213PD  128(R11), Y11, Y14
-	VMOVAPS      Y14, 128(R11)
-	VSUBPD       Y10, Y7, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y7
-	VFMADD213PD  160(R11), Y11, Y14
-	VMOVAPS      Y14, 160(R11)
-	VSUBPD       Y10, Y8, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y8
-	VFMADD213PD  192(R11), Y11, Y14
-	VMOVAPS      Y14, 192(R11)
-	VSUBPD       Y10, Y9, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y9
-	VFMADD213PD  224(R11), Y11, Y14
-	VMOVAPS      Y14, 224(R11)
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link70
-	JMP          summed
-
-foldRecord:
 link75:
 	ADDQ         $0x04, AX
-	MOVL         (AX), R12
-	SHRQ         $0x04, R12
-	LEAQ         (SI)(R12*8), R12
 	VBROADCASTSD 8(DX), Y11
-	TESTB        $0x02, (AX)
-	JEQ          other76
-	VBROADCASTSD 24(DX), Y13
-	VBROADCASTSD (DX), Y10
 	VBROADCASTSD 16(DX), Y12
-	VADDPD       Y12, Y12, Y15
-	VCMPPD       $0x1e, Y10, Y2, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, (R12)
+	TESTB        $0x01, (AX)
+	JEQ          other76
+	VBROADCASTSD (DX), Y10
 	VMINPD       Y10, Y2, Y1
-	VSUBPD       Y1, Y2, Y14
-	VSUBPD       Y14, Y1, Y2
-	VCMPPD       $0x1e, Y12, Y2, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 8(R12)
-	VSUBPD       Y2, Y15, Y1
-	VMINPD       Y1, Y2, Y2
-	VFMADD213PD  (R11), Y11, Y14
-	VFMADD231PD  Y2, Y13, Y14
-	VMOVAPS      Y14, (R11)
-	VCMPPD       $0x1e, Y10, Y3, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 1(R12)
+	VSUBPD       Y1, Y2, Y13
+	VFMADD213PD  (R11), Y12, Y2
+	VFMADD231PD  Y13, Y11, Y2
+	VMOVAPS      Y2, (R11)
+	VSUBPD       Y13, Y1, Y2
 	VMINPD       Y10, Y3, Y1
-	VSUBPD       Y1, Y3, Y14
-	VSUBPD       Y14, Y1, Y3
-	VCMPPD       $0x1e, Y12, Y3, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 9(R12)
-	VSUBPD       Y3, Y15, Y1
-	VMINPD       Y1, Y3, Y3
-	VFMADD213PD  32(R11), Y11, Y14
-	VFMADD231PD  Y3, Y13, Y14
-	VMOVAPS      Y14, 32(R11)
-	VCMPPD       $0x1e, Y10, Y4, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 2(R12)
+	VSUBPD       Y1, Y3, Y13
+	VFMADD213PD  32(R11), Y12, Y3
+	VFMADD231PD  Y13, Y11, Y3
+	VMOVAPS      Y3, 32(R11)
+	VSUBPD       Y13, Y1, Y3
 	VMINPD       Y10, Y4, Y1
-	VSUBPD       Y1, Y4, Y14
-	VSUBPD       Y14, Y1, Y4
-	VCMPPD       $0x1e, Y12, Y4, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 10(R12)
-	VSUBPD       Y4, Y15, Y1
-	VMINPD       Y1, Y4, Y4
-	VFMADD213PD  64(R11), Y11, Y14
-	VFMADD231PD  Y4, Y13, Y14
-	VMOVAPS      Y14, 64(R11)
-	VCMPPD       $0x1e, Y10, Y5, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 3(R12)
+	VSUBPD       Y1, Y4, Y13
+	VFMADD213PD  64(R11), Y12, Y4
+	VFMADD231PD  Y13, Y11, Y4
+	VMOVAPS      Y4, 64(R11)
+	VSUBPD       Y13, Y1, Y4
 	VMINPD       Y10, Y5, Y1
-	VSUBPD       Y1, Y5, Y14
-	VSUBPD       Y14, Y1, Y5
-	VCMPPD       $0x1e, Y12, Y5, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 11(R12)
-	VSUBPD       Y5, Y15, Y1
-	VMINPD       Y1, Y5, Y5
-	VFMADD213PD  96(R11), Y11, Y14
-	VFMADD231PD  Y5, Y13, Y14
-	VMOVAPS      Y14, 96(R11)
-	VCMPPD       $0x1e, Y10, Y6, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 4(R12)
+	VSUBPD       Y1, Y5, Y13
+	VFMADD213PD  96(R11), Y12, Y5
+	VFMADD231PD  Y13, Y11, Y5
+	VMOVAPS      Y5, 96(R11)
+	VSUBPD       Y13, Y1, Y5
 	VMINPD       Y10, Y6, Y1
-	VSUBPD       Y1, Y6, Y14
-	VSUBPD       Y14, Y1, Y6
-	VCMPPD       $0x1e, Y12, Y6, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 12(R12)
-	VSUBPD       Y6, Y15, Y1
-	VMINPD       Y1, Y6, Y6
-	VFMADD213PD  128(R11), Y11, Y14
-	VFMADD231PD  Y6, Y13, Y14
-	VMOVAPS      Y14, 128(R11)
-	VCMPPD       $0x1e, Y10, Y7, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 5(R12)
+	VSUBPD       Y1, Y6, Y13
+	VFMADD213PD  128(R11), Y12, Y6
+	VFMADD231PD  Y13, Y11, Y6
+	VMOVAPS      Y6, 128(R11)
+	VSUBPD       Y13, Y1, Y6
 	VMINPD       Y10, Y7, Y1
-	VSUBPD       Y1, Y7, Y14
-	VSUBPD       Y14, Y1, Y7
-	VCMPPD       $0x1e, Y12, Y7, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 13(R12)
-	VSUBPD       Y7, Y15, Y1
-	VMINPD       Y1, Y7, Y7
-	VFMADD213PD  160(R11), Y11, Y14
-	VFMADD231PD  Y7, Y13, Y14
-	VMOVAPS      Y14, 160(R11)
-	VCMPPD       $0x1e, Y10, Y8, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 6(R12)
+	VSUBPD       Y1, Y7, Y13
+	VFMADD213PD  160(R11), Y12, Y7
+	VFMADD231PD  Y13, Y11, Y7
+	VMOVAPS      Y7, 160(R11)
+	VSUBPD       Y13, Y1, Y7
 	VMINPD       Y10, Y8, Y1
-	VSUBPD       Y1, Y8, Y14
-	VSUBPD       Y14, Y1, Y8
-	VCMPPD       $0x1e, Y12, Y8, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 14(R12)
-	VSUBPD       Y8, Y15, Y1
-	VMINPD       Y1, Y8, Y8
-	VFMADD213PD  192(R11), Y11, Y14
-	VFMADD231PD  Y8, Y13, Y14
-	VMOVAPS      Y14, 192(R11)
-	VCMPPD       $0x1e, Y10, Y9, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 7(R12)
+	VSUBPD       Y1, Y8, Y13
+	VFMADD213PD  192(R11), Y12, Y8
+	VFMADD231PD  Y13, Y11, Y8
+	VMOVAPS      Y8, 192(R11)
+	VSUBPD       Y13, Y1, Y8
 	VMINPD       Y10, Y9, Y1
-	VSUBPD       Y1, Y9, Y14
-	VSUBPD       Y14, Y1, Y9
-	VCMPPD       $0x1e, Y12, Y9, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 15(R12)
-	VSUBPD       Y9, Y15, Y1
+	VSUBPD       Y1, Y9, Y13
+	VFMADD213PD  224(R11), Y12, Y9
+	VFMADD231PD  Y13, Y11, Y9
+	VMOVAPS      Y9, 224(R11)
+	VSUBPD       Y13, Y1, Y9
+	VBROADCASTSD 24(DX), Y10
+	VADDPD       Y10, Y10, Y13
+	VSUBPD       Y2, Y13, Y1
+	VMINPD       Y1, Y2, Y2
+	VSUBPD       Y3, Y13, Y1
+	VMINPD       Y1, Y3, Y3
+	VSUBPD       Y4, Y13, Y1
+	VMINPD       Y1, Y4, Y4
+	VSUBPD       Y5, Y13, Y1
+	VMINPD       Y1, Y5, Y5
+	VSUBPD       Y6, Y13, Y1
+	VMINPD       Y1, Y6, Y6
+	VSUBPD       Y7, Y13, Y1
+	VMINPD       Y1, Y7, Y7
+	VSUBPD       Y8, Y13, Y1
+	VMINPD       Y1, Y8, Y8
+	VSUBPD       Y9, Y13, Y1
 	VMINPD       Y1, Y9, Y9
-	VFMADD213PD  224(R11), Y11, Y14
-	VFMADD231PD  Y9, Y13, Y14
-	VMOVAPS      Y14, 224(R11)
 	ADDQ         $0x20, DX
-	TESTB        $0x08, (AX)
-	JEQ          link75
-	JMP          summed
+	JMP          link75
 
 other76:
-	TESTB        $0x01, (AX)
+	TESTB        $0x02, (AX)
 	JEQ          other77
 	VBROADCASTSD (DX), Y10
-	VCMPPD       $0x1e, Y10, Y2, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, (R12)
 	VSUBPD       Y10, Y2, Y2
 	VMAXPD       Y2, Y0, Y2
-	VMOVAPS      (R11), Y14
-	VFMADD231PD  Y2, Y11, Y14
-	VMOVAPS      Y14, (R11)
-	VCMPPD       $0x1e, Y10, Y3, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 1(R12)
 	VSUBPD       Y10, Y3, Y3
 	VMAXPD       Y3, Y0, Y3
-	VMOVAPS      32(R11), Y14
-	VFMADD231PD  Y3, Y11, Y14
-	VMOVAPS      Y14, 32(R11)
-	VCMPPD       $0x1e, Y10, Y4, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 2(R12)
 	VSUBPD       Y10, Y4, Y4
 	VMAXPD       Y4, Y0, Y4
-	VMOVAPS      64(R11), Y14
-	VFMADD231PD  Y4, Y11, Y14
-	VMOVAPS      Y14, 64(R11)
-	VCMPPD       $0x1e, Y10, Y5, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 3(R12)
 	VSUBPD       Y10, Y5, Y5
 	VMAXPD       Y5, Y0, Y5
-	VMOVAPS      96(R11), Y14
-	VFMADD231PD  Y5, Y11, Y14
-	VMOVAPS      Y14, 96(R11)
-	VCMPPD       $0x1e, Y10, Y6, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 4(R12)
 	VSUBPD       Y10, Y6, Y6
 	VMAXPD       Y6, Y0, Y6
-	VMOVAPS      128(R11), Y14
-	VFMADD231PD  Y6, Y11, Y14
-	VMOVAPS      Y14, 128(R11)
-	VCMPPD       $0x1e, Y10, Y7, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 5(R12)
 	VSUBPD       Y10, Y7, Y7
 	VMAXPD       Y7, Y0, Y7
-	VMOVAPS      160(R11), Y14
-	VFMADD231PD  Y7, Y11, Y14
-	VMOVAPS      Y14, 160(R11)
-	VCMPPD       $0x1e, Y10, Y8, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 6(R12)
 	VSUBPD       Y10, Y8, Y8
 	VMAXPD       Y8, Y0, Y8
-	VMOVAPS      192(R11), Y14
-	VFMADD231PD  Y8, Y11, Y14
-	VMOVAPS      Y14, 192(R11)
-	VCMPPD       $0x1e, Y10, Y9, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 7(R12)
 	VSUBPD       Y10, Y9, Y9
 	VMAXPD       Y9, Y0, Y9
-	VMOVAPS      224(R11), Y14
-	VFMADD231PD  Y9, Y11, Y14
-	VMOVAPS      Y14, 224(R11)
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link75
-	JMP          summed
+	ADDQ         $0x20, DX
+	JMP          link75
 
 other77:
 	TESTB        $0x04, (AX)
 	JEQ          other78
 	VBROADCASTSD (DX), Y10
-	VBROADCASTSD literals<>+0(SB), Y15
-	VCMPPD       $0x1e, Y10, Y2, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, (R12)
-	VSUBPD       Y10, Y2, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y2
-	VCMPPD       $0x1e, Y10, Y3, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 1(R12)
-	VSUBPD       Y10, Y3, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y3
-	VCMPPD       $0x1e, Y10, Y4, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 2(R12)
-	VSUBPD       Y10, Y4, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y4
-	VCMPPD       $0x1e, Y10, Y5, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 3(R12)
-	VSUBPD       Y10, Y5, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y5
-	VCMPPD       $0x1e, Y10, Y6, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 4(R12)
-	VSUBPD       Y10, Y6, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y6
-	VCMPPD       $0x1e, Y10, Y7, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 5(R12)
-	VSUBPD       Y10, Y7, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y7
-	VCMPPD       $0x1e, Y10, Y8, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 6(R12)
-	VSUBPD       Y10, Y8, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y8
-	VCMPPD       $0x1e, Y10, Y9, Y1
-	VMOVMSKPD    Y1, R13
-	MOVB         R13, 7(R12)
-	VSUBPD       Y10, Y9, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y9
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link75
-	JMP          summed
+	VSUBPD       Y10, Y2, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      (R11), Y15
+	VFMADD231PD  Y2, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, (R11)
+	VFMADD231PD  Y13, Y14, Y2
+	VSUBPD       Y10, Y3, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      32(R11), Y15
+	VFMADD231PD  Y3, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 32(R11)
+	VFMADD231PD  Y13, Y14, Y3
+	VSUBPD       Y10, Y4, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      64(R11), Y15
+	VFMADD231PD  Y4, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 64(R11)
+	VFMADD231PD  Y13, Y14, Y4
+	VSUBPD       Y10, Y5, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      96(R11), Y15
+	VFMADD231PD  Y5, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 96(R11)
+	VFMADD231PD  Y13, Y14, Y5
+	VSUBPD       Y10, Y6, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      128(R11), Y15
+	VFMADD231PD  Y6, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 128(R11)
+	VFMADD231PD  Y13, Y14, Y6
+	VSUBPD       Y10, Y7, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      160(R11), Y15
+	VFMADD231PD  Y7, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 160(R11)
+	VFMADD231PD  Y13, Y14, Y7
+	VSUBPD       Y10, Y8, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      192(R11), Y15
+	VFMADD231PD  Y8, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 192(R11)
+	VFMADD231PD  Y13, Y14, Y8
+	VSUBPD       Y10, Y9, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      224(R11), Y15
+	VFMADD231PD  Y9, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 224(R11)
+	VFMADD231PD  Y13, Y14, Y9
+	ADDQ         $0x20, DX
+	JMP          link75
 
 other78:
+	TESTB        $0x10, (AX)
+	JEQ          other79
 	VBROADCASTSD (DX), Y10
-	VBROADCASTSD literals<>+0(SB), Y15
+	VSUBPD       Y10, Y2, Y2
+	VMAXPD       Y2, Y0, Y2
+	VFMADD213PD  (R11), Y11, Y2
+	VSUBPD       Y10, Y3, Y3
+	VMAXPD       Y3, Y0, Y3
+	VFMADD213PD  32(R11), Y11, Y3
+	VSUBPD       Y10, Y4, Y4
+	VMAXPD       Y4, Y0, Y4
+	VFMADD213PD  64(R11), Y11, Y4
+	VSUBPD       Y10, Y5, Y5
+	VMAXPD       Y5, Y0, Y5
+	VFMADD213PD  96(R11), Y11, Y5
+	VSUBPD       Y10, Y6, Y6
+	VMAXPD       Y6, Y0, Y6
+	VFMADD213PD  128(R11), Y11, Y6
+	VSUBPD       Y10, Y7, Y7
+	VMAXPD       Y7, Y0, Y7
+	VFMADD213PD  160(R11), Y11, Y7
+	VSUBPD       Y10, Y8, Y8
+	VMAXPD       Y8, Y0, Y8
+	VFMADD213PD  192(R11), Y11, Y8
+	VSUBPD       Y10, Y9, Y9
+	VMAXPD       Y9, Y0, Y9
+	VFMADD213PD  224(R11), Y11, Y9
+	ADDQ         $0x20, DX
+	JMP          folded
+
+other79:
+	TESTB        $0x08, (AX)
+	JEQ          other80
+	VBROADCASTSD (DX), Y10
+	VSUBPD       Y10, Y2, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD231PD  Y13, Y14, Y2
+	VSUBPD       Y10, Y3, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD231PD  Y13, Y14, Y3
+	VSUBPD       Y10, Y4, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD231PD  Y13, Y14, Y4
+	VSUBPD       Y10, Y5, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD231PD  Y13, Y14, Y5
+	VSUBPD       Y10, Y6, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD231PD  Y13, Y14, Y6
+	VSUBPD       Y10, Y7, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD231PD  Y13, Y14, Y7
+	VSUBPD       Y10, Y8, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD231PD  Y13, Y14, Y8
+	VSUBPD       Y10, Y9, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD231PD  Y13, Y14, Y9
+	ADDQ         $0x20, DX
+	JMP          link75
+
+other80:
+	VBROADCASTSD (DX), Y10
+	VSUBPD       Y10, Y2, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      (R11), Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, (R11)
+	VFMADD231PD  Y13, Y14, Y2
+	VSUBPD       Y10, Y3, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      32(R11), Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 32(R11)
+	VFMADD231PD  Y13, Y14, Y3
+	VSUBPD       Y10, Y4, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      64(R11), Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 64(R11)
+	VFMADD231PD  Y13, Y14, Y4
+	VSUBPD       Y10, Y5, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      96(R11), Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 96(R11)
+	VFMADD231PD  Y13, Y14, Y5
+	VSUBPD       Y10, Y6, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      128(R11), Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 128(R11)
+	VFMADD231PD  Y13, Y14, Y6
+	VSUBPD       Y10, Y7, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      160(R11), Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 160(R11)
+	VFMADD231PD  Y13, Y14, Y7
+	VSUBPD       Y10, Y8, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      192(R11), Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 192(R11)
+	VFMADD231PD  Y13, Y14, Y8
+	VSUBPD       Y10, Y9, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      224(R11), Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 224(R11)
+	VFMADD231PD  Y13, Y14, Y9
+	ADDQ         $0x20, DX
+	JMP          link75
+
+foldRecord:
+link81:
+	ADDQ         $0x04, AX
+	MOVL         (AX), R12
+	SHRQ         $0x05, R12
+	LEAQ         (SI)(R12*8), R12
+	VBROADCASTSD 8(DX), Y11
+	VBROADCASTSD 16(DX), Y12
+	TESTB        $0x01, (AX)
+	JEQ          other82
+	VBROADCASTSD (DX), Y10
 	VCMPPD       $0x1e, Y10, Y2, Y1
 	VMOVMSKPD    Y1, R13
 	MOVB         R13, (R12)
-	VSUBPD       Y10, Y2, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y2
-	VFMADD213PD  (R11), Y11, Y14
-	VMOVAPS      Y14, (R11)
+	VMINPD       Y10, Y2, Y1
+	VSUBPD       Y1, Y2, Y13
+	VFMADD213PD  (R11), Y12, Y2
+	VFMADD231PD  Y13, Y11, Y2
+	VMOVAPS      Y2, (R11)
+	VSUBPD       Y13, Y1, Y2
 	VCMPPD       $0x1e, Y10, Y3, Y1
 	VMOVMSKPD    Y1, R13
 	MOVB         R13, 1(R12)
-	VSUBPD       Y10, Y3, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y3
-	VFMADD213PD  32(R11), Y11, Y14
-	VMOVAPS      Y14, 32(R11)
+	VMINPD       Y10, Y3, Y1
+	VSUBPD       Y1, Y3, Y13
+	VFMADD213PD  32(R11), Y12, Y3
+	VFMADD231PD  Y13, Y11, Y3
+	VMOVAPS      Y3, 32(R11)
+	VSUBPD       Y13, Y1, Y3
 	VCMPPD       $0x1e, Y10, Y4, Y1
 	VMOVMSKPD    Y1, R13
 	MOVB         R13, 2(R12)
-	VSUBPD       Y10, Y4, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y4
-	VFMADD213PD  64(R11), Y11, Y14
-	VMOVAPS      Y14, 64(R11)
+	VMINPD       Y10, Y4, Y1
+	VSUBPD       Y1, Y4, Y13
+	VFMADD213PD  64(R11), Y12, Y4
+	VFMADD231PD  Y13, Y11, Y4
+	VMOVAPS      Y4, 64(R11)
+	VSUBPD       Y13, Y1, Y4
 	VCMPPD       $0x1e, Y10, Y5, Y1
 	VMOVMSKPD    Y1, R13
 	MOVB         R13, 3(R12)
-	VSUBPD       Y10, Y5, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y5
-	VFMADD213PD  96(R11), Y11, Y14
-	VMOVAPS      Y14, 96(R11)
+	VMINPD       Y10, Y5, Y1
+	VSUBPD       Y1, Y5, Y13
+	VFMADD213PD  96(R11), Y12, Y5
+	VFMADD231PD  Y13, Y11, Y5
+	VMOVAPS      Y5, 96(R11)
+	VSUBPD       Y13, Y1, Y5
 	VCMPPD       $0x1e, Y10, Y6, Y1
 	VMOVMSKPD    Y1, R13
 	MOVB         R13, 4(R12)
-	VSUBPD       Y10, Y6, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y6
-	VFMADD213PD  128(R11), Y11, Y14
-	VMOVAPS      Y14, 128(R11)
+	VMINPD       Y10, Y6, Y1
+	VSUBPD       Y1, Y6, Y13
+	VFMADD213PD  128(R11), Y12, Y6
+	VFMADD231PD  Y13, Y11, Y6
+	VMOVAPS      Y6, 128(R11)
+	VSUBPD       Y13, Y1, Y6
 	VCMPPD       $0x1e, Y10, Y7, Y1
 	VMOVMSKPD    Y1, R13
 	MOVB         R13, 5(R12)
-	VSUBPD       Y10, Y7, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y7
-	VFMADD213PD  160(R11), Y11, Y14
-	VMOVAPS      Y14, 160(R11)
+	VMINPD       Y10, Y7, Y1
+	VSUBPD       Y1, Y7, Y13
+	VFMADD213PD  160(R11), Y12, Y7
+	VFMADD231PD  Y13, Y11, Y7
+	VMOVAPS      Y7, 160(R11)
+	VSUBPD       Y13, Y1, Y7
 	VCMPPD       $0x1e, Y10, Y8, Y1
 	VMOVMSKPD    Y1, R13
 	MOVB         R13, 6(R12)
-	VSUBPD       Y10, Y8, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y8
-	VFMADD213PD  192(R11), Y11, Y14
-	VMOVAPS      Y14, 192(R11)
+	VMINPD       Y10, Y8, Y1
+	VSUBPD       Y1, Y8, Y13
+	VFMADD213PD  192(R11), Y12, Y8
+	VFMADD231PD  Y13, Y11, Y8
+	VMOVAPS      Y8, 192(R11)
+	VSUBPD       Y13, Y1, Y8
 	VCMPPD       $0x1e, Y10, Y9, Y1
 	VMOVMSKPD    Y1, R13
 	MOVB         R13, 7(R12)
-	VSUBPD       Y10, Y9, Y14
-	VMAXPD       Y14, Y0, Y14
-	VFMADD231PD  Y14, Y15, Y9
-	VFMADD213PD  224(R11), Y11, Y14
-	VMOVAPS      Y14, 224(R11)
-	ADDQ         $0x10, DX
+	VMINPD       Y10, Y9, Y1
+	VSUBPD       Y1, Y9, Y13
+	VFMADD213PD  224(R11), Y12, Y9
+	VFMADD231PD  Y13, Y11, Y9
+	VMOVAPS      Y9, 224(R11)
+	VSUBPD       Y13, Y1, Y9
+	VBROADCASTSD 24(DX), Y10
+	VADDPD       Y10, Y10, Y13
+	VCMPPD       $0x1e, Y10, Y2, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 8(R12)
+	VSUBPD       Y2, Y13, Y1
+	VMINPD       Y1, Y2, Y2
+	VCMPPD       $0x1e, Y10, Y3, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 9(R12)
+	VSUBPD       Y3, Y13, Y1
+	VMINPD       Y1, Y3, Y3
+	VCMPPD       $0x1e, Y10, Y4, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 10(R12)
+	VSUBPD       Y4, Y13, Y1
+	VMINPD       Y1, Y4, Y4
+	VCMPPD       $0x1e, Y10, Y5, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 11(R12)
+	VSUBPD       Y5, Y13, Y1
+	VMINPD       Y1, Y5, Y5
+	VCMPPD       $0x1e, Y10, Y6, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 12(R12)
+	VSUBPD       Y6, Y13, Y1
+	VMINPD       Y1, Y6, Y6
+	VCMPPD       $0x1e, Y10, Y7, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 13(R12)
+	VSUBPD       Y7, Y13, Y1
+	VMINPD       Y1, Y7, Y7
+	VCMPPD       $0x1e, Y10, Y8, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 14(R12)
+	VSUBPD       Y8, Y13, Y1
+	VMINPD       Y1, Y8, Y8
+	VCMPPD       $0x1e, Y10, Y9, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 15(R12)
+	VSUBPD       Y9, Y13, Y1
+	VMINPD       Y1, Y9, Y9
+	ADDQ         $0x20, DX
+	JMP          link81
+
+other82:
+	TESTB        $0x02, (AX)
+	JEQ          other83
+	VBROADCASTSD (DX), Y10
+	VCMPPD       $0x1e, Y10, Y2, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, (R12)
+	VSUBPD       Y10, Y2, Y2
+	VMAXPD       Y2, Y0, Y2
+	VCMPPD       $0x1e, Y10, Y3, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 1(R12)
+	VSUBPD       Y10, Y3, Y3
+	VMAXPD       Y3, Y0, Y3
+	VCMPPD       $0x1e, Y10, Y4, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 2(R12)
+	VSUBPD       Y10, Y4, Y4
+	VMAXPD       Y4, Y0, Y4
+	VCMPPD       $0x1e, Y10, Y5, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 3(R12)
+	VSUBPD       Y10, Y5, Y5
+	VMAXPD       Y5, Y0, Y5
+	VCMPPD       $0x1e, Y10, Y6, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 4(R12)
+	VSUBPD       Y10, Y6, Y6
+	VMAXPD       Y6, Y0, Y6
+	VCMPPD       $0x1e, Y10, Y7, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 5(R12)
+	VSUBPD       Y10, Y7, Y7
+	VMAXPD       Y7, Y0, Y7
+	VCMPPD       $0x1e, Y10, Y8, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 6(R12)
+	VSUBPD       Y10, Y8, Y8
+	VMAXPD       Y8, Y0, Y8
+	VCMPPD       $0x1e, Y10, Y9, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 7(R12)
+	VSUBPD       Y10, Y9, Y9
+	VMAXPD       Y9, Y0, Y9
+	ADDQ         $0x20, DX
+	JMP          link81
+
+other83:
+	TESTB        $0x04, (AX)
+	JEQ          other84
+	VBROADCASTSD (DX), Y10
+	VCMPPD       $0x1e, Y10, Y2, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, (R12)
+	VSUBPD       Y10, Y2, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      (R11), Y15
+	VFMADD231PD  Y2, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, (R11)
+	VFMADD231PD  Y13, Y14, Y2
+	VCMPPD       $0x1e, Y10, Y3, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 1(R12)
+	VSUBPD       Y10, Y3, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      32(R11), Y15
+	VFMADD231PD  Y3, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 32(R11)
+	VFMADD231PD  Y13, Y14, Y3
+	VCMPPD       $0x1e, Y10, Y4, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 2(R12)
+	VSUBPD       Y10, Y4, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      64(R11), Y15
+	VFMADD231PD  Y4, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 64(R11)
+	VFMADD231PD  Y13, Y14, Y4
+	VCMPPD       $0x1e, Y10, Y5, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 3(R12)
+	VSUBPD       Y10, Y5, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      96(R11), Y15
+	VFMADD231PD  Y5, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 96(R11)
+	VFMADD231PD  Y13, Y14, Y5
+	VCMPPD       $0x1e, Y10, Y6, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 4(R12)
+	VSUBPD       Y10, Y6, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      128(R11), Y15
+	VFMADD231PD  Y6, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 128(R11)
+	VFMADD231PD  Y13, Y14, Y6
+	VCMPPD       $0x1e, Y10, Y7, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 5(R12)
+	VSUBPD       Y10, Y7, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      160(R11), Y15
+	VFMADD231PD  Y7, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 160(R11)
+	VFMADD231PD  Y13, Y14, Y7
+	VCMPPD       $0x1e, Y10, Y8, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 6(R12)
+	VSUBPD       Y10, Y8, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      192(R11), Y15
+	VFMADD231PD  Y8, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 192(R11)
+	VFMADD231PD  Y13, Y14, Y8
+	VCMPPD       $0x1e, Y10, Y9, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 7(R12)
+	VSUBPD       Y10, Y9, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      224(R11), Y15
+	VFMADD231PD  Y9, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 224(R11)
+	VFMADD231PD  Y13, Y14, Y9
+	ADDQ         $0x20, DX
+	JMP          link81
+
+other84:
+	TESTB        $0x10, (AX)
+	JEQ          other85
+	VBROADCASTSD (DX), Y10
+	VCMPPD       $0x1e, Y10, Y2, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, (R12)
+	VSUBPD       Y10, Y2, Y2
+	VMAXPD       Y2, Y0, Y2
+	VFMADD213PD  (R11), Y11, Y2
+	VCMPPD       $0x1e, Y10, Y3, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 1(R12)
+	VSUBPD       Y10, Y3, Y3
+	VMAXPD       Y3, Y0, Y3
+	VFMADD213PD  32(R11), Y11, Y3
+	VCMPPD       $0x1e, Y10, Y4, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 2(R12)
+	VSUBPD       Y10, Y4, Y4
+	VMAXPD       Y4, Y0, Y4
+	VFMADD213PD  64(R11), Y11, Y4
+	VCMPPD       $0x1e, Y10, Y5, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 3(R12)
+	VSUBPD       Y10, Y5, Y5
+	VMAXPD       Y5, Y0, Y5
+	VFMADD213PD  96(R11), Y11, Y5
+	VCMPPD       $0x1e, Y10, Y6, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 4(R12)
+	VSUBPD       Y10, Y6, Y6
+	VMAXPD       Y6, Y0, Y6
+	VFMADD213PD  128(R11), Y11, Y6
+	VCMPPD       $0x1e, Y10, Y7, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 5(R12)
+	VSUBPD       Y10, Y7, Y7
+	VMAXPD       Y7, Y0, Y7
+	VFMADD213PD  160(R11), Y11, Y7
+	VCMPPD       $0x1e, Y10, Y8, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 6(R12)
+	VSUBPD       Y10, Y8, Y8
+	VMAXPD       Y8, Y0, Y8
+	VFMADD213PD  192(R11), Y11, Y8
+	VCMPPD       $0x1e, Y10, Y9, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 7(R12)
+	VSUBPD       Y10, Y9, Y9
+	VMAXPD       Y9, Y0, Y9
+	VFMADD213PD  224(R11), Y11, Y9
+	ADDQ         $0x20, DX
+	JMP          folded
+
+other85:
 	TESTB        $0x08, (AX)
-	JEQ          link75
-	JMP          summed
+	JEQ          other86
+	VBROADCASTSD (DX), Y10
+	VCMPPD       $0x1e, Y10, Y2, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, (R12)
+	VSUBPD       Y10, Y2, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD231PD  Y13, Y14, Y2
+	VCMPPD       $0x1e, Y10, Y3, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 1(R12)
+	VSUBPD       Y10, Y3, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD231PD  Y13, Y14, Y3
+	VCMPPD       $0x1e, Y10, Y4, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 2(R12)
+	VSUBPD       Y10, Y4, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD231PD  Y13, Y14, Y4
+	VCMPPD       $0x1e, Y10, Y5, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 3(R12)
+	VSUBPD       Y10, Y5, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD231PD  Y13, Y14, Y5
+	VCMPPD       $0x1e, Y10, Y6, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 4(R12)
+	VSUBPD       Y10, Y6, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD231PD  Y13, Y14, Y6
+	VCMPPD       $0x1e, Y10, Y7, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 5(R12)
+	VSUBPD       Y10, Y7, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD231PD  Y13, Y14, Y7
+	VCMPPD       $0x1e, Y10, Y8, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 6(R12)
+	VSUBPD       Y10, Y8, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD231PD  Y13, Y14, Y8
+	VCMPPD       $0x1e, Y10, Y9, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 7(R12)
+	VSUBPD       Y10, Y9, Y13
+	VMAXPD       Y13, Y0, Y13
+	VFMADD231PD  Y13, Y14, Y9
+	ADDQ         $0x20, DX
+	JMP          link81
+
+other86:
+	VBROADCASTSD (DX), Y10
+	VCMPPD       $0x1e, Y10, Y2, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, (R12)
+	VSUBPD       Y10, Y2, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      (R11), Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, (R11)
+	VFMADD231PD  Y13, Y14, Y2
+	VCMPPD       $0x1e, Y10, Y3, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 1(R12)
+	VSUBPD       Y10, Y3, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      32(R11), Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 32(R11)
+	VFMADD231PD  Y13, Y14, Y3
+	VCMPPD       $0x1e, Y10, Y4, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 2(R12)
+	VSUBPD       Y10, Y4, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      64(R11), Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 64(R11)
+	VFMADD231PD  Y13, Y14, Y4
+	VCMPPD       $0x1e, Y10, Y5, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 3(R12)
+	VSUBPD       Y10, Y5, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      96(R11), Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 96(R11)
+	VFMADD231PD  Y13, Y14, Y5
+	VCMPPD       $0x1e, Y10, Y6, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 4(R12)
+	VSUBPD       Y10, Y6, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      128(R11), Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 128(R11)
+	VFMADD231PD  Y13, Y14, Y6
+	VCMPPD       $0x1e, Y10, Y7, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 5(R12)
+	VSUBPD       Y10, Y7, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      160(R11), Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 160(R11)
+	VFMADD231PD  Y13, Y14, Y7
+	VCMPPD       $0x1e, Y10, Y8, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 6(R12)
+	VSUBPD       Y10, Y8, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      192(R11), Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 192(R11)
+	VFMADD231PD  Y13, Y14, Y8
+	VCMPPD       $0x1e, Y10, Y9, Y1
+	VMOVMSKPD    Y1, R13
+	MOVB         R13, 7(R12)
+	VSUBPD       Y10, Y9, Y13
+	VMAXPD       Y13, Y0, Y13
+	VMOVAPS      224(R11), Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 224(R11)
+	VFMADD231PD  Y13, Y14, Y9
+	ADDQ         $0x20, DX
+	JMP          link81
 
 foldReplay:
-link80:
+	VBROADCASTSD literals<>+8(SB), Y10
+
+link87:
 	ADDQ         $0x04, AX
 	MOVL         (AX), R12
-	SHRQ         $0x04, R12
+	SHRQ         $0x05, R12
 	LEAQ         (SI)(R12*8), R12
 	VBROADCASTSD 8(DX), Y11
-	TESTB        $0x02, (AX)
-	JEQ          other81
-	VBROADCASTSD 24(DX), Y13
-	VBROADCASTSD literals<>+0(SB), Y15
-	VBROADCASTSD literals<>+8(SB), Y10
+	VBROADCASTSD 16(DX), Y12
+	TESTB        $0x01, (AX)
+	JEQ          other88
 	MOVBQZX      (R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y2, Y14
-	VFMADD231PD  Y14, Y15, Y2
+	VANDPS       (R10)(R13*1), Y2, Y13
+	VMOVAPS      (R11), Y15
+	VFMADD231PD  Y2, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, (R11)
+	VFMADD231PD  Y13, Y14, Y2
 	MOVBQZX      8(R12), R13
 	SHLQ         $0x05, R13
 	VXORPD       512(R10)(R13*1), Y2, Y2
-	VFMADD213PD  (R11), Y11, Y14
-	VFMADD231PD  Y2, Y13, Y14
-	VMOVAPS      Y14, (R11)
 	MOVBQZX      1(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y3, Y14
-	VFMADD231PD  Y14, Y15, Y3
+	VANDPS       (R10)(R13*1), Y3, Y13
+	VMOVAPS      32(R11), Y15
+	VFMADD231PD  Y3, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 32(R11)
+	VFMADD231PD  Y13, Y14, Y3
 	MOVBQZX      9(R12), R13
 	SHLQ         $0x05, R13
 	VXORPD       512(R10)(R13*1), Y3, Y3
-	VFMADD213PD  32(R11), Y11, Y14
-	VFMADD231PD  Y3, Y13, Y14
-	VMOVAPS      Y14, 32(R11)
 	MOVBQZX      2(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y4, Y14
-	VFMADD231PD  Y14, Y15, Y4
+	VANDPS       (R10)(R13*1), Y4, Y13
+	VMOVAPS      64(R11), Y15
+	VFMADD231PD  Y4, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 64(R11)
+	VFMADD231PD  Y13, Y14, Y4
 	MOVBQZX      10(R12), R13
 	SHLQ         $0x05, R13
 	VXORPD       512(R10)(R13*1), Y4, Y4
-	VFMADD213PD  64(R11), Y11, Y14
-	VFMADD231PD  Y4, Y13, Y14
-	VMOVAPS      Y14, 64(R11)
 	MOVBQZX      3(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y5, Y14
-	VFMADD231PD  Y14, Y15, Y5
+	VANDPS       (R10)(R13*1), Y5, Y13
+	VMOVAPS      96(R11), Y15
+	VFMADD231PD  Y5, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 96(R11)
+	VFMADD231PD  Y13, Y14, Y5
 	MOVBQZX      11(R12), R13
 	SHLQ         $0x05, R13
 	VXORPD       512(R10)(R13*1), Y5, Y5
-	VFMADD213PD  96(R11), Y11, Y14
-	VFMADD231PD  Y5, Y13, Y14
-	VMOVAPS      Y14, 96(R11)
 	MOVBQZX      4(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y6, Y14
-	VFMADD231PD  Y14, Y15, Y6
+	VANDPS       (R10)(R13*1), Y6, Y13
+	VMOVAPS      128(R11), Y15
+	VFMADD231PD  Y6, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 128(R11)
+	VFMADD231PD  Y13, Y14, Y6
 	MOVBQZX      12(R12), R13
 	SHLQ         $0x05, R13
 	VXORPD       512(R10)(R13*1), Y6, Y6
-	VFMADD213PD  128(R11), Y11, Y14
-	VFMADD231PD  Y6, Y13, Y14
-	VMOVAPS      Y14, 128(R11)
 	MOVBQZX      5(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y7, Y14
-	VFMADD231PD  Y14, Y15, Y7
+	VANDPS       (R10)(R13*1), Y7, Y13
+	VMOVAPS      160(R11), Y15
+	VFMADD231PD  Y7, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 160(R11)
+	VFMADD231PD  Y13, Y14, Y7
 	MOVBQZX      13(R12), R13
 	SHLQ         $0x05, R13
 	VXORPD       512(R10)(R13*1), Y7, Y7
-	VFMADD213PD  160(R11), Y11, Y14
-	VFMADD231PD  Y7, Y13, Y14
-	VMOVAPS      Y14, 160(R11)
 	MOVBQZX      6(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y8, Y14
-	VFMADD231PD  Y14, Y15, Y8
+	VANDPS       (R10)(R13*1), Y8, Y13
+	VMOVAPS      192(R11), Y15
+	VFMADD231PD  Y8, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 192(R11)
+	VFMADD231PD  Y13, Y14, Y8
 	MOVBQZX      14(R12), R13
 	SHLQ         $0x05, R13
 	VXORPD       512(R10)(R13*1), Y8, Y8
-	VFMADD213PD  192(R11), Y11, Y14
-	VFMADD231PD  Y8, Y13, Y14
-	VMOVAPS      Y14, 192(R11)
 	MOVBQZX      7(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y9, Y14
-	VFMADD231PD  Y14, Y15, Y9
+	VANDPS       (R10)(R13*1), Y9, Y13
+	VMOVAPS      224(R11), Y15
+	VFMADD231PD  Y9, Y12, Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VMOVAPS      Y15, 224(R11)
+	VFMADD231PD  Y13, Y14, Y9
 	MOVBQZX      15(R12), R12
 	SHLQ         $0x05, R12
 	VXORPD       512(R10)(R12*1), Y9, Y9
-	VFMADD213PD  224(R11), Y11, Y14
-	VFMADD231PD  Y9, Y13, Y14
-	VMOVAPS      Y14, 224(R11)
 	ADDQ         $0x20, DX
-	TESTB        $0x08, (AX)
-	JEQ          link80
-	JMP          summed
+	JMP          link87
 
-other81:
-	TESTB       $0x01, (AX)
-	JEQ         other82
+other88:
+	TESTB   $0x02, (AX)
+	JEQ     other89
+	MOVBQZX (R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y2, Y2
+	MOVBQZX 1(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y3, Y3
+	MOVBQZX 2(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y4, Y4
+	MOVBQZX 3(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y5, Y5
+	MOVBQZX 4(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y6, Y6
+	MOVBQZX 5(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y7, Y7
+	MOVBQZX 6(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y8, Y8
+	MOVBQZX 7(R12), R12
+	SHLQ    $0x05, R12
+	VANDPS  (R10)(R12*1), Y9, Y9
+	ADDQ    $0x20, DX
+	JMP     link87
+
+other89:
+	TESTB       $0x04, (AX)
+	JEQ         other90
+	MOVBQZX     (R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y2, Y13
+	VMOVAPS     (R11), Y15
+	VFMADD231PD Y2, Y12, Y15
+	VFMADD231PD Y13, Y11, Y15
+	VMOVAPS     Y15, (R11)
+	VFMADD231PD Y13, Y14, Y2
+	MOVBQZX     1(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y3, Y13
+	VMOVAPS     32(R11), Y15
+	VFMADD231PD Y3, Y12, Y15
+	VFMADD231PD Y13, Y11, Y15
+	VMOVAPS     Y15, 32(R11)
+	VFMADD231PD Y13, Y14, Y3
+	MOVBQZX     2(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y4, Y13
+	VMOVAPS     64(R11), Y15
+	VFMADD231PD Y4, Y12, Y15
+	VFMADD231PD Y13, Y11, Y15
+	VMOVAPS     Y15, 64(R11)
+	VFMADD231PD Y13, Y14, Y4
+	MOVBQZX     3(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y5, Y13
+	VMOVAPS     96(R11), Y15
+	VFMADD231PD Y5, Y12, Y15
+	VFMADD231PD Y13, Y11, Y15
+	VMOVAPS     Y15, 96(R11)
+	VFMADD231PD Y13, Y14, Y5
+	MOVBQZX     4(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y6, Y13
+	VMOVAPS     128(R11), Y15
+	VFMADD231PD Y6, Y12, Y15
+	VFMADD231PD Y13, Y11, Y15
+	VMOVAPS     Y15, 128(R11)
+	VFMADD231PD Y13, Y14, Y6
+	MOVBQZX     5(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y7, Y13
+	VMOVAPS     160(R11), Y15
+	VFMADD231PD Y7, Y12, Y15
+	VFMADD231PD Y13, Y11, Y15
+	VMOVAPS     Y15, 160(R11)
+	VFMADD231PD Y13, Y14, Y7
+	MOVBQZX     6(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y8, Y13
+	VMOVAPS     192(R11), Y15
+	VFMADD231PD Y8, Y12, Y15
+	VFMADD231PD Y13, Y11, Y15
+	VMOVAPS     Y15, 192(R11)
+	VFMADD231PD Y13, Y14, Y8
+	MOVBQZX     7(R12), R12
+	SHLQ        $0x05, R12
+	VANDPS      (R10)(R12*1), Y9, Y13
+	VMOVAPS     224(R11), Y15
+	VFMADD231PD Y9, Y12, Y15
+	VFMADD231PD Y13, Y11, Y15
+	VMOVAPS     Y15, 224(R11)
+	VFMADD231PD Y13, Y14, Y9
+	ADDQ        $0x20, DX
+	JMP         link87
+
+other90:
+	TESTB       $0x10, (AX)
+	JEQ         other91
 	MOVBQZX     (R12), R13
 	SHLQ        $0x05, R13
 	VANDPS      (R10)(R13*1), Y2, Y2
-	VMOVAPS     (R11), Y14
-	VFMADD231PD Y2, Y11, Y14
-	VMOVAPS     Y14, (R11)
+	VFMADD213PD (R11), Y11, Y2
 	MOVBQZX     1(R12), R13
 	SHLQ        $0x05, R13
 	VANDPS      (R10)(R13*1), Y3, Y3
-	VMOVAPS     32(R11), Y14
-	VFMADD231PD Y3, Y11, Y14
-	VMOVAPS     Y14, 32(R11)
+	VFMADD213PD 32(R11), Y11, Y3
 	MOVBQZX     2(R12), R13
 	SHLQ        $0x05, R13
 	VANDPS      (R10)(R13*1), Y4, Y4
-	VMOVAPS     64(R11), Y14
-	VFMADD231PD Y4, Y11, Y14
-	VMOVAPS     Y14, 64(R11)
+	VFMADD213PD 64(R11), Y11, Y4
 	MOVBQZX     3(R12), R13
 	SHLQ        $0x05, R13
 	VANDPS      (R10)(R13*1), Y5, Y5
-	VMOVAPS     96(R11), Y14
-	VFMADD231PD Y5, Y11, Y14
-	VMOVAPS     Y14, 96(R11)
+	VFMADD213PD 96(R11), Y11, Y5
 	MOVBQZX     4(R12), R13
 	SHLQ        $0x05, R13
 	VANDPS      (R10)(R13*1), Y6, Y6
-	VMOVAPS     128(R11), Y14
-	VFMADD231PD Y6, Y11, Y14
-	VMOVAPS     Y14, 128(R11)
+	VFMADD213PD 128(R11), Y11, Y6
 	MOVBQZX     5(R12), R13
 	SHLQ        $0x05, R13
 	VANDPS      (R10)(R13*1), Y7, Y7
-	VMOVAPS     160(R11), Y14
-	VFMADD231PD Y7, Y11, Y14
-	VMOVAPS     Y14, 160(R11)
+	VFMADD213PD 160(R11), Y11, Y7
 	MOVBQZX     6(R12), R13
 	SHLQ        $0x05, R13
 	VANDPS      (R10)(R13*1), Y8, Y8
-	VMOVAPS     192(R11), Y14
-	VFMADD231PD Y8, Y11, Y14
-	VMOVAPS     Y14, 192(R11)
+	VFMADD213PD 192(R11), Y11, Y8
 	MOVBQZX     7(R12), R12
 	SHLQ        $0x05, R12
 	VANDPS      (R10)(R12*1), Y9, Y9
-	VMOVAPS     224(R11), Y14
-	VFMADD231PD Y9, Y11, Y14
-	VMOVAPS     Y14, 224(R11)
-	ADDQ        $0x10, DX
+	VFMADD213PD 224(R11), Y11, Y9
+	ADDQ        $0x20, DX
+	JMP         folded
+
+other91:
 	TESTB       $0x08, (AX)
-	JEQ         link80
-	JMP         summed
+	JEQ         other92
+	MOVBQZX     (R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y2, Y13
+	VFMADD231PD Y13, Y14, Y2
+	MOVBQZX     1(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y3, Y13
+	VFMADD231PD Y13, Y14, Y3
+	MOVBQZX     2(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y4, Y13
+	VFMADD231PD Y13, Y14, Y4
+	MOVBQZX     3(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y5, Y13
+	VFMADD231PD Y13, Y14, Y5
+	MOVBQZX     4(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y6, Y13
+	VFMADD231PD Y13, Y14, Y6
+	MOVBQZX     5(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y7, Y13
+	VFMADD231PD Y13, Y14, Y7
+	MOVBQZX     6(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y8, Y13
+	VFMADD231PD Y13, Y14, Y8
+	MOVBQZX     7(R12), R12
+	SHLQ        $0x05, R12
+	VANDPS      (R10)(R12*1), Y9, Y13
+	VFMADD231PD Y13, Y14, Y9
+	ADDQ        $0x20, DX
+	JMP         link87
 
-other82:
-	TESTB        $0x04, (AX)
-	JEQ          other83
-	VBROADCASTSD literals<>+0(SB), Y15
-	VBROADCASTSD literals<>+8(SB), Y10
-	MOVBQZX      (R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y2, Y14
-	VFMADD231PD  Y14, Y15, Y2
-	MOVBQZX      1(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y3, Y14
-	VFMADD231PD  Y14, Y15, Y3
-	MOVBQZX      2(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y4, Y14
-	VFMADD231PD  Y14, Y15, Y4
-	MOVBQZX      3(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y5, Y14
-	VFMADD231PD  Y14, Y15, Y5
-	MOVBQZX      4(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y6, Y14
-	VFMADD231PD  Y14, Y15, Y6
-	MOVBQZX      5(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y7, Y14
-	VFMADD231PD  Y14, Y15, Y7
-	MOVBQZX      6(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y8, Y14
-	VFMADD231PD  Y14, Y15, Y8
-	MOVBQZX      7(R12), R12
-	SHLQ         $0x05, R12
-	VANDPS       (R10)(R12*1), Y9, Y14
-	VFMADD231PD  Y14, Y15, Y9
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link80
-	JMP          summed
-
-other83:
-	VBROADCASTSD literals<>+0(SB), Y15
-	VBROADCASTSD literals<>+8(SB), Y10
-	MOVBQZX      (R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y2, Y14
-	VFMADD231PD  Y14, Y15, Y2
-	VFMADD213PD  (R11), Y11, Y14
-	VMOVAPS      Y14, (R11)
-	MOVBQZX      1(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y3, Y14
-	VFMADD231PD  Y14, Y15, Y3
-	VFMADD213PD  32(R11), Y11, Y14
-	VMOVAPS      Y14, 32(R11)
-	MOVBQZX      2(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y4, Y14
-	VFMADD231PD  Y14, Y15, Y4
-	VFMADD213PD  64(R11), Y11, Y14
-	VMOVAPS      Y14, 64(R11)
-	MOVBQZX      3(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y5, Y14
-	VFMADD231PD  Y14, Y15, Y5
-	VFMADD213PD  96(R11), Y11, Y14
-	VMOVAPS      Y14, 96(R11)
-	MOVBQZX      4(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y6, Y14
-	VFMADD231PD  Y14, Y15, Y6
-	VFMADD213PD  128(R11), Y11, Y14
-	VMOVAPS      Y14, 128(R11)
-	MOVBQZX      5(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y7, Y14
-	VFMADD231PD  Y14, Y15, Y7
-	VFMADD213PD  160(R11), Y11, Y14
-	VMOVAPS      Y14, 160(R11)
-	MOVBQZX      6(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y8, Y14
-	VFMADD231PD  Y14, Y15, Y8
-	VFMADD213PD  192(R11), Y11, Y14
-	VMOVAPS      Y14, 192(R11)
-	MOVBQZX      7(R12), R12
-	SHLQ         $0x05, R12
-	VANDPS       (R10)(R12*1), Y9, Y14
-	VFMADD231PD  Y14, Y15, Y9
-	VFMADD213PD  224(R11), Y11, Y14
-	VMOVAPS      Y14, 224(R11)
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link80
-	JMP          summed
+other92:
+	MOVBQZX     (R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y2, Y13
+	VMOVAPS     (R11), Y15
+	VFMADD231PD Y13, Y11, Y15
+	VMOVAPS     Y15, (R11)
+	VFMADD231PD Y13, Y14, Y2
+	MOVBQZX     1(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y3, Y13
+	VMOVAPS     32(R11), Y15
+	VFMADD231PD Y13, Y11, Y15
+	VMOVAPS     Y15, 32(R11)
+	VFMADD231PD Y13, Y14, Y3
+	MOVBQZX     2(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y4, Y13
+	VMOVAPS     64(R11), Y15
+	VFMADD231PD Y13, Y11, Y15
+	VMOVAPS     Y15, 64(R11)
+	VFMADD231PD Y13, Y14, Y4
+	MOVBQZX     3(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y5, Y13
+	VMOVAPS     96(R11), Y15
+	VFMADD231PD Y13, Y11, Y15
+	VMOVAPS     Y15, 96(R11)
+	VFMADD231PD Y13, Y14, Y5
+	MOVBQZX     4(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y6, Y13
+	VMOVAPS     128(R11), Y15
+	VFMADD231PD Y13, Y11, Y15
+	VMOVAPS     Y15, 128(R11)
+	VFMADD231PD Y13, Y14, Y6
+	MOVBQZX     5(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y7, Y13
+	VMOVAPS     160(R11), Y15
+	VFMADD231PD Y13, Y11, Y15
+	VMOVAPS     Y15, 160(R11)
+	VFMADD231PD Y13, Y14, Y7
+	MOVBQZX     6(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y8, Y13
+	VMOVAPS     192(R11), Y15
+	VFMADD231PD Y13, Y11, Y15
+	VMOVAPS     Y15, 192(R11)
+	VFMADD231PD Y13, Y14, Y8
+	MOVBQZX     7(R12), R12
+	SHLQ        $0x05, R12
+	VANDPS      (R10)(R12*1), Y9, Y13
+	VMOVAPS     224(R11), Y15
+	VFMADD231PD Y13, Y11, Y15
+	VMOVAPS     Y15, 224(R11)
+	VFMADD231PD Y13, Y14, Y9
+	ADDQ        $0x20, DX
+	JMP         link87
 
 unfold:
-	VMOVAPS Y2, (R11)
-	VMOVAPS Y0, Y2
-	VMOVAPS Y3, 32(R11)
-	VMOVAPS Y0, Y3
-	VMOVAPS Y4, 64(R11)
-	VMOVAPS Y0, Y4
-	VMOVAPS Y5, 96(R11)
-	VMOVAPS Y0, Y5
-	VMOVAPS Y6, 128(R11)
-	VMOVAPS Y0, Y6
-	VMOVAPS Y7, 160(R11)
-	VMOVAPS Y0, Y7
-	VMOVAPS Y8, 192(R11)
-	VMOVAPS Y0, Y8
-	VMOVAPS Y9, 224(R11)
-	VMOVAPS Y0, Y9
-
-link85:
+	VBROADCASTSD literals<>+8(SB), Y10
 	ADDQ         $0x04, AX
 	MOVL         (AX), R12
-	SHRQ         $0x04, R12
+	SHRQ         $0x05, R12
 	LEAQ         (SI)(R12*8), R12
 	VBROADCASTSD 8(DX), Y11
-	TESTB        $0x02, (AX)
-	JEQ          other86
-	VBROADCASTSD 24(DX), Y13
-	VBROADCASTSD literals<>+0(SB), Y15
-	VBROADCASTSD literals<>+8(SB), Y10
-	VFMADD231PD  (R11), Y13, Y2
+	VBROADCASTSD 16(DX), Y12
+	VMOVAPS      Y2, (R11)
+	VMULPD       Y2, Y11, Y2
+	MOVBQZX      (R12), R13
+	SHLQ         $0x05, R13
+	VANDPS       (R10)(R13*1), Y2, Y2
+	VMOVAPS      Y3, 32(R11)
+	VMULPD       Y3, Y11, Y3
+	MOVBQZX      1(R12), R13
+	SHLQ         $0x05, R13
+	VANDPS       (R10)(R13*1), Y3, Y3
+	VMOVAPS      Y4, 64(R11)
+	VMULPD       Y4, Y11, Y4
+	MOVBQZX      2(R12), R13
+	SHLQ         $0x05, R13
+	VANDPS       (R10)(R13*1), Y4, Y4
+	VMOVAPS      Y5, 96(R11)
+	VMULPD       Y5, Y11, Y5
+	MOVBQZX      3(R12), R13
+	SHLQ         $0x05, R13
+	VANDPS       (R10)(R13*1), Y5, Y5
+	VMOVAPS      Y6, 128(R11)
+	VMULPD       Y6, Y11, Y6
+	MOVBQZX      4(R12), R13
+	SHLQ         $0x05, R13
+	VANDPS       (R10)(R13*1), Y6, Y6
+	VMOVAPS      Y7, 160(R11)
+	VMULPD       Y7, Y11, Y7
+	MOVBQZX      5(R12), R13
+	SHLQ         $0x05, R13
+	VANDPS       (R10)(R13*1), Y7, Y7
+	VMOVAPS      Y8, 192(R11)
+	VMULPD       Y8, Y11, Y8
+	MOVBQZX      6(R12), R13
+	SHLQ         $0x05, R13
+	VANDPS       (R10)(R13*1), Y8, Y8
+	VMOVAPS      Y9, 224(R11)
+	VMULPD       Y9, Y11, Y9
+	MOVBQZX      7(R12), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y9, Y9
+	ADDQ         $0x20, DX
+
+link93:
+	ADDQ         $0x04, AX
+	MOVL         (AX), R12
+	SHRQ         $0x05, R12
+	LEAQ         (SI)(R12*8), R12
+	VBROADCASTSD 8(DX), Y11
+	VBROADCASTSD 16(DX), Y12
+	TESTB        $0x01, (AX)
+	JEQ          other94
 	MOVBQZX      8(R12), R13
 	SHLQ         $0x05, R13
 	VXORPD       512(R10)(R13*1), Y2, Y2
-	VMULPD       (R11), Y11, Y14
-	VFMADD231PD  Y2, Y15, Y14
+	VMULPD       (R11), Y11, Y13
+	VFMADD231PD  Y2, Y14, Y13
 	MOVBQZX      (R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPD       Y14, Y2, Y2
-	VFMADD231PD  32(R11), Y13, Y3
+	VANDPS       (R10)(R13*1), Y13, Y13
+	VFMADD231PD  (R11), Y12, Y2
+	VADDPD       Y13, Y2, Y2
 	MOVBQZX      9(R12), R13
 	SHLQ         $0x05, R13
 	VXORPD       512(R10)(R13*1), Y3, Y3
-	VMULPD       32(R11), Y11, Y14
-	VFMADD231PD  Y3, Y15, Y14
+	VMULPD       32(R11), Y11, Y13
+	VFMADD231PD  Y3, Y14, Y13
 	MOVBQZX      1(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPD       Y14, Y3, Y3
-	VFMADD231PD  64(R11), Y13, Y4
+	VANDPS       (R10)(R13*1), Y13, Y13
+	VFMADD231PD  32(R11), Y12, Y3
+	VADDPD       Y13, Y3, Y3
 	MOVBQZX      10(R12), R13
 	SHLQ         $0x05, R13
 	VXORPD       512(R10)(R13*1), Y4, Y4
-	VMULPD       64(R11), Y11, Y14
-	VFMADD231PD  Y4, Y15, Y14
+	VMULPD       64(R11), Y11, Y13
+	VFMADD231PD  Y4, Y14, Y13
 	MOVBQZX      2(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPD       Y14, Y4, Y4
-	VFMADD231PD  96(R11), Y13, Y5
+	VANDPS       (R10)(R13*1), Y13, Y13
+	VFMADD231PD  64(R11), Y12, Y4
+	VADDPD       Y13, Y4, Y4
 	MOVBQZX      11(R12), R13
 	SHLQ         $0x05, R13
 	VXORPD       512(R10)(R13*1), Y5, Y5
-	VMULPD       96(R11), Y11, Y14
-	VFMADD231PD  Y5, Y15, Y14
+	VMULPD       96(R11), Y11, Y13
+	VFMADD231PD  Y5, Y14, Y13
 	MOVBQZX      3(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPD       Y14, Y5, Y5
-	VFMADD231PD  128(R11), Y13, Y6
+	VANDPS       (R10)(R13*1), Y13, Y13
+	VFMADD231PD  96(R11), Y12, Y5
+	VADDPD       Y13, Y5, Y5
 	MOVBQZX      12(R12), R13
 	SHLQ         $0x05, R13
 	VXORPD       512(R10)(R13*1), Y6, Y6
-	VMULPD       128(R11), Y11, Y14
-	VFMADD231PD  Y6, Y15, Y14
+	VMULPD       128(R11), Y11, Y13
+	VFMADD231PD  Y6, Y14, Y13
 	MOVBQZX      4(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPD       Y14, Y6, Y6
-	VFMADD231PD  160(R11), Y13, Y7
+	VANDPS       (R10)(R13*1), Y13, Y13
+	VFMADD231PD  128(R11), Y12, Y6
+	VADDPD       Y13, Y6, Y6
 	MOVBQZX      13(R12), R13
 	SHLQ         $0x05, R13
 	VXORPD       512(R10)(R13*1), Y7, Y7
-	VMULPD       160(R11), Y11, Y14
-	VFMADD231PD  Y7, Y15, Y14
+	VMULPD       160(R11), Y11, Y13
+	VFMADD231PD  Y7, Y14, Y13
 	MOVBQZX      5(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPD       Y14, Y7, Y7
-	VFMADD231PD  192(R11), Y13, Y8
+	VANDPS       (R10)(R13*1), Y13, Y13
+	VFMADD231PD  160(R11), Y12, Y7
+	VADDPD       Y13, Y7, Y7
 	MOVBQZX      14(R12), R13
 	SHLQ         $0x05, R13
 	VXORPD       512(R10)(R13*1), Y8, Y8
-	VMULPD       192(R11), Y11, Y14
-	VFMADD231PD  Y8, Y15, Y14
+	VMULPD       192(R11), Y11, Y13
+	VFMADD231PD  Y8, Y14, Y13
 	MOVBQZX      6(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPD       Y14, Y8, Y8
-	VFMADD231PD  224(R11), Y13, Y9
+	VANDPS       (R10)(R13*1), Y13, Y13
+	VFMADD231PD  192(R11), Y12, Y8
+	VADDPD       Y13, Y8, Y8
 	MOVBQZX      15(R12), R13
 	SHLQ         $0x05, R13
 	VXORPD       512(R10)(R13*1), Y9, Y9
-	VMULPD       224(R11), Y11, Y14
-	VFMADD231PD  Y9, Y15, Y14
+	VMULPD       224(R11), Y11, Y13
+	VFMADD231PD  Y9, Y14, Y13
 	MOVBQZX      7(R12), R12
 	SHLQ         $0x05, R12
-	VANDPS       (R10)(R12*1), Y14, Y14
-	VADDPD       Y14, Y9, Y9
+	VANDPS       (R10)(R12*1), Y13, Y13
+	VFMADD231PD  224(R11), Y12, Y9
+	VADDPD       Y13, Y9, Y9
 	ADDQ         $0x20, DX
-	TESTB        $0x08, (AX)
-	JEQ          link85
+	TESTB        $0x10, (AX)
+	JEQ          link93
 	JMP          folded
 
-other86:
-	TESTB       $0x01, (AX)
-	JEQ         other87
-	VFMADD231PD (R11), Y11, Y2
+other94:
+	TESTB   $0x02, (AX)
+	JEQ     other95
+	MOVBQZX (R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y2, Y2
+	MOVBQZX 1(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y3, Y3
+	MOVBQZX 2(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y4, Y4
+	MOVBQZX 3(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y5, Y5
+	MOVBQZX 4(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y6, Y6
+	MOVBQZX 5(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y7, Y7
+	MOVBQZX 6(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y8, Y8
+	MOVBQZX 7(R12), R12
+	SHLQ    $0x05, R12
+	VANDPS  (R10)(R12*1), Y9, Y9
+	ADDQ    $0x20, DX
+	TESTB   $0x10, (AX)
+	JEQ     link93
+	JMP     folded
+
+other95:
+	TESTB       $0x04, (AX)
+	JEQ         other96
+	VMULPD      (R11), Y11, Y13
+	VFMADD231PD Y2, Y14, Y13
 	MOVBQZX     (R12), R13
 	SHLQ        $0x05, R13
-	VANDPS      (R10)(R13*1), Y2, Y2
-	VFMADD231PD 32(R11), Y11, Y3
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VFMADD231PD (R11), Y12, Y2
+	VADDPD      Y13, Y2, Y2
+	VMULPD      32(R11), Y11, Y13
+	VFMADD231PD Y3, Y14, Y13
 	MOVBQZX     1(R12), R13
 	SHLQ        $0x05, R13
-	VANDPS      (R10)(R13*1), Y3, Y3
-	VFMADD231PD 64(R11), Y11, Y4
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VFMADD231PD 32(R11), Y12, Y3
+	VADDPD      Y13, Y3, Y3
+	VMULPD      64(R11), Y11, Y13
+	VFMADD231PD Y4, Y14, Y13
 	MOVBQZX     2(R12), R13
 	SHLQ        $0x05, R13
-	VANDPS      (R10)(R13*1), Y4, Y4
-	VFMADD231PD 96(R11), Y11, Y5
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VFMADD231PD 64(R11), Y12, Y4
+	VADDPD      Y13, Y4, Y4
+	VMULPD      96(R11), Y11, Y13
+	VFMADD231PD Y5, Y14, Y13
 	MOVBQZX     3(R12), R13
 	SHLQ        $0x05, R13
-	VANDPS      (R10)(R13*1), Y5, Y5
-	VFMADD231PD 128(R11), Y11, Y6
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VFMADD231PD 96(R11), Y12, Y5
+	VADDPD      Y13, Y5, Y5
+	VMULPD      128(R11), Y11, Y13
+	VFMADD231PD Y6, Y14, Y13
 	MOVBQZX     4(R12), R13
 	SHLQ        $0x05, R13
-	VANDPS      (R10)(R13*1), Y6, Y6
-	VFMADD231PD 160(R11), Y11, Y7
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VFMADD231PD 128(R11), Y12, Y6
+	VADDPD      Y13, Y6, Y6
+	VMULPD      160(R11), Y11, Y13
+	VFMADD231PD Y7, Y14, Y13
 	MOVBQZX     5(R12), R13
 	SHLQ        $0x05, R13
-	VANDPS      (R10)(R13*1), Y7, Y7
-	VFMADD231PD 192(R11), Y11, Y8
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VFMADD231PD 160(R11), Y12, Y7
+	VADDPD      Y13, Y7, Y7
+	VMULPD      192(R11), Y11, Y13
+	VFMADD231PD Y8, Y14, Y13
 	MOVBQZX     6(R12), R13
 	SHLQ        $0x05, R13
-	VANDPS      (R10)(R13*1), Y8, Y8
-	VFMADD231PD 224(R11), Y11, Y9
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VFMADD231PD 192(R11), Y12, Y8
+	VADDPD      Y13, Y8, Y8
+	VMULPD      224(R11), Y11, Y13
+	VFMADD231PD Y9, Y14, Y13
 	MOVBQZX     7(R12), R12
 	SHLQ        $0x05, R12
-	VANDPS      (R10)(R12*1), Y9, Y9
-	ADDQ        $0x10, DX
-	TESTB       $0x08, (AX)
-	JEQ         link85
+	VANDPS      (R10)(R12*1), Y13, Y13
+	VFMADD231PD 224(R11), Y12, Y9
+	VADDPD      Y13, Y9, Y9
+	ADDQ        $0x20, DX
+	TESTB       $0x10, (AX)
+	JEQ         link93
 	JMP         folded
 
-other87:
-	TESTB        $0x04, (AX)
-	JEQ          other88
-	VBROADCASTSD literals<>+0(SB), Y15
-	VBROADCASTSD literals<>+8(SB), Y10
-	MOVBQZX      (R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y2, Y2
-	MOVBQZX      1(R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y3, Y3
-	MOVBQZX      2(R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y4, Y4
-	MOVBQZX      3(R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y5, Y5
-	MOVBQZX      4(R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y6, Y6
-	MOVBQZX      5(R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y7, Y7
-	MOVBQZX      6(R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y8, Y8
-	MOVBQZX      7(R12), R12
-	SHLQ         $0x05, R12
-	VXORPD       512(R10)(R12*1), Y9, Y9
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link85
-	JMP          folded
+other96:
+	TESTB   $0x08, (AX)
+	JEQ     other97
+	MOVBQZX (R12), R13
+	SHLQ    $0x05, R13
+	VXORPD  512(R10)(R13*1), Y2, Y2
+	MOVBQZX 1(R12), R13
+	SHLQ    $0x05, R13
+	VXORPD  512(R10)(R13*1), Y3, Y3
+	MOVBQZX 2(R12), R13
+	SHLQ    $0x05, R13
+	VXORPD  512(R10)(R13*1), Y4, Y4
+	MOVBQZX 3(R12), R13
+	SHLQ    $0x05, R13
+	VXORPD  512(R10)(R13*1), Y5, Y5
+	MOVBQZX 4(R12), R13
+	SHLQ    $0x05, R13
+	VXORPD  512(R10)(R13*1), Y6, Y6
+	MOVBQZX 5(R12), R13
+	SHLQ    $0x05, R13
+	VXORPD  512(R10)(R13*1), Y7, Y7
+	MOVBQZX 6(R12), R13
+	SHLQ    $0x05, R13
+	VXORPD  512(R10)(R13*1), Y8, Y8
+	MOVBQZX 7(R12), R12
+	SHLQ    $0x05, R12
+	VXORPD  512(R10)(R12*1), Y9, Y9
+	ADDQ    $0x20, DX
+	TESTB   $0x10, (AX)
+	JEQ     link93
+	JMP     folded
 
-other88:
-	VBROADCASTSD literals<>+0(SB), Y15
-	VBROADCASTSD literals<>+8(SB), Y10
-	VMULPD       (R11), Y11, Y14
-	VFMADD231PD  Y2, Y15, Y14
-	MOVBQZX      (R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPD       Y14, Y2, Y2
-	VMULPD       32(R11), Y11, Y14
-	VFMADD231PD  Y3, Y15, Y14
-	MOVBQZX      1(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPD       Y14, Y3, Y3
-	VMULPD       64(R11), Y11, Y14
-	VFMADD231PD  Y4, Y15, Y14
-	MOVBQZX      2(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPD       Y14, Y4, Y4
-	VMULPD       96(R11), Y11, Y14
-	VFMADD231PD  Y5, Y15, Y14
-	MOVBQZX      3(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPD       Y14, Y5, Y5
-	VMULPD       128(R11), Y11, Y14
-	VFMADD231PD  Y6, Y15, Y14
-	MOVBQZX      4(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPD       Y14, Y6, Y6
-	VMULPD       160(R11), Y11, Y14
-	VFMADD231PD  Y7, Y15, Y14
-	MOVBQZX      5(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPD       Y14, Y7, Y7
-	VMULPD       192(R11), Y11, Y14
-	VFMADD231PD  Y8, Y15, Y14
-	MOVBQZX      6(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPD       Y14, Y8, Y8
-	VMULPD       224(R11), Y11, Y14
-	VFMADD231PD  Y9, Y15, Y14
-	MOVBQZX      7(R12), R12
-	SHLQ         $0x05, R12
-	VANDPS       (R10)(R12*1), Y14, Y14
-	VADDPD       Y14, Y9, Y9
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link85
-	JMP          folded
-
-summed:
-	VMOVAPS (R11), Y2
-	VMOVAPS 32(R11), Y3
-	VMOVAPS 64(R11), Y4
-	VMOVAPS 96(R11), Y5
-	VMOVAPS 128(R11), Y6
-	VMOVAPS 160(R11), Y7
-	VMOVAPS 192(R11), Y8
-	VMOVAPS 224(R11), Y9
+other97:
+	VMULPD      (R11), Y11, Y13
+	VFMADD231PD Y2, Y14, Y13
+	MOVBQZX     (R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VADDPD      Y13, Y2, Y2
+	VMULPD      32(R11), Y11, Y13
+	VFMADD231PD Y3, Y14, Y13
+	MOVBQZX     1(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VADDPD      Y13, Y3, Y3
+	VMULPD      64(R11), Y11, Y13
+	VFMADD231PD Y4, Y14, Y13
+	MOVBQZX     2(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VADDPD      Y13, Y4, Y4
+	VMULPD      96(R11), Y11, Y13
+	VFMADD231PD Y5, Y14, Y13
+	MOVBQZX     3(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VADDPD      Y13, Y5, Y5
+	VMULPD      128(R11), Y11, Y13
+	VFMADD231PD Y6, Y14, Y13
+	MOVBQZX     4(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VADDPD      Y13, Y6, Y6
+	VMULPD      160(R11), Y11, Y13
+	VFMADD231PD Y7, Y14, Y13
+	MOVBQZX     5(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VADDPD      Y13, Y7, Y7
+	VMULPD      192(R11), Y11, Y13
+	VFMADD231PD Y8, Y14, Y13
+	MOVBQZX     6(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VADDPD      Y13, Y8, Y8
+	VMULPD      224(R11), Y11, Y13
+	VFMADD231PD Y9, Y14, Y13
+	MOVBQZX     7(R12), R12
+	SHLQ        $0x05, R12
+	VANDPS      (R10)(R12*1), Y13, Y13
+	VADDPD      Y13, Y9, Y9
+	ADDQ        $0x20, DX
+	TESTB       $0x10, (AX)
+	JEQ         link93
 
 folded:
 	TESTL        $0x00000010, R8
-	JEQ          fed90
+	JEQ          fed98
 	VBROADCASTSD (DX), Y10
 	ADDQ         $0x08, DX
 	VMOVUPS      (R9), Y1
@@ -7021,9 +9319,9 @@ folded:
 	VFMADD231PD  Y9, Y10, Y1
 	VMOVUPS      Y1, 224(R9)
 
-fed90:
+fed98:
 	TESTL   $0x00000020, R8
-	JNE     stored91
+	JNE     stored99
 	MOVL    4(AX), R8
 	SHLQ    $0x08, R8
 	ADDQ    BX, R8
@@ -7036,7 +9334,7 @@ fed90:
 	VMOVUPS Y8, 192(R8)
 	VMOVUPS Y9, 224(R8)
 
-stored91:
+stored99:
 	ADDQ $0x08, AX
 	CMPQ AX, CX
 	JCS  step
@@ -7155,17 +9453,232 @@ stored9:
 	JMP  done
 
 tile:
+	CMPQ         DI, $0x02
+	JEQ          general10
+	CMPL         R8, $0x00000405
+	JNE          other11
+	MOVL         36(AX), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	VMOVUPS      (R8), Y2
+	CMPQ         DI, $0x01
+	JEQ          record12
+	VBROADCASTSD (DX), Y3
+	VBROADCASTSD 32(DX), Y4
+	MOVL         4(AX), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	VMOVAPS      Y3, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VMAXPD       Y6, Y0, Y6
+	VMOVUPS      Y6, (R8)
+	VBROADCASTSD 8(DX), Y3
+	VBROADCASTSD 40(DX), Y4
+	MOVL         12(AX), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	VMOVAPS      Y3, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VMAXPD       Y6, Y0, Y6
+	VMOVUPS      Y6, (R8)
+	VBROADCASTSD 16(DX), Y3
+	VBROADCASTSD 48(DX), Y4
+	MOVL         20(AX), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	VMOVAPS      Y3, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VMAXPD       Y6, Y0, Y6
+	VMOVUPS      Y6, (R8)
+	VBROADCASTSD 24(DX), Y3
+	VBROADCASTSD 56(DX), Y4
+	MOVL         28(AX), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	VMOVAPS      Y3, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VMAXPD       Y6, Y0, Y6
+	VMOVUPS      Y6, (R8)
+	ADDQ         $0x40, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+record12:
+	VBROADCASTSD (DX), Y3
+	VBROADCASTSD 32(DX), Y4
+	MOVL         4(AX), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	MOVL         8(AX), R10
+	LEAQ         (SI)(R10*8), R10
+	VMOVAPS      Y3, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VCMPPD       $0x1e, Y0, Y6, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, (R10)
+	VMAXPD       Y6, Y0, Y6
+	VMOVUPS      Y6, (R8)
+	VBROADCASTSD 8(DX), Y3
+	VBROADCASTSD 40(DX), Y4
+	MOVL         12(AX), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	MOVL         16(AX), R10
+	LEAQ         (SI)(R10*8), R10
+	VMOVAPS      Y3, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VCMPPD       $0x1e, Y0, Y6, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, (R10)
+	VMAXPD       Y6, Y0, Y6
+	VMOVUPS      Y6, (R8)
+	VBROADCASTSD 16(DX), Y3
+	VBROADCASTSD 48(DX), Y4
+	MOVL         20(AX), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	MOVL         24(AX), R10
+	LEAQ         (SI)(R10*8), R10
+	VMOVAPS      Y3, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VCMPPD       $0x1e, Y0, Y6, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, (R10)
+	VMAXPD       Y6, Y0, Y6
+	VMOVUPS      Y6, (R8)
+	VBROADCASTSD 24(DX), Y3
+	VBROADCASTSD 56(DX), Y4
+	MOVL         28(AX), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	MOVL         32(AX), R10
+	LEAQ         (SI)(R10*8), R10
+	VMOVAPS      Y3, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VCMPPD       $0x1e, Y0, Y6, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, (R10)
+	VMAXPD       Y6, Y0, Y6
+	VMOVUPS      Y6, (R8)
+	ADDQ         $0x40, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+other11:
+	CMPL         R8, $0x00000435
+	JNE          other13
+	MOVL         36(AX), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	VMOVUPS      (R8), Y2
+	CMPQ         DI, $0x01
+	JEQ          record14
+	VBROADCASTSD (DX), Y3
+	VBROADCASTSD 32(DX), Y4
+	VBROADCASTSD 64(DX), Y5
+	VMOVAPS      Y3, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VMAXPD       Y6, Y0, Y6
+	VFMADD231PD  Y6, Y5, Y15
+	VBROADCASTSD 8(DX), Y3
+	VBROADCASTSD 40(DX), Y4
+	VBROADCASTSD 72(DX), Y5
+	VMOVAPS      Y3, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VMAXPD       Y6, Y0, Y6
+	VFMADD231PD  Y6, Y5, Y15
+	VBROADCASTSD 16(DX), Y3
+	VBROADCASTSD 48(DX), Y4
+	VBROADCASTSD 80(DX), Y5
+	VMOVAPS      Y3, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VMAXPD       Y6, Y0, Y6
+	VFMADD231PD  Y6, Y5, Y15
+	VBROADCASTSD 24(DX), Y3
+	VBROADCASTSD 56(DX), Y4
+	VBROADCASTSD 88(DX), Y5
+	VMOVAPS      Y3, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VMAXPD       Y6, Y0, Y6
+	VFMADD231PD  Y6, Y5, Y15
+	ADDQ         $0x60, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+record14:
+	VBROADCASTSD (DX), Y3
+	VBROADCASTSD 32(DX), Y4
+	VBROADCASTSD 64(DX), Y5
+	MOVL         8(AX), R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Y3, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VCMPPD       $0x1e, Y0, Y6, Y1
+	VMOVMSKPD    Y1, R10
+	MOVB         R10, (R8)
+	VMAXPD       Y6, Y0, Y6
+	VFMADD231PD  Y6, Y5, Y15
+	VBROADCASTSD 8(DX), Y3
+	VBROADCASTSD 40(DX), Y4
+	VBROADCASTSD 72(DX), Y5
+	MOVL         16(AX), R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Y3, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VCMPPD       $0x1e, Y0, Y6, Y1
+	VMOVMSKPD    Y1, R10
+	MOVB         R10, (R8)
+	VMAXPD       Y6, Y0, Y6
+	VFMADD231PD  Y6, Y5, Y15
+	VBROADCASTSD 16(DX), Y3
+	VBROADCASTSD 48(DX), Y4
+	VBROADCASTSD 80(DX), Y5
+	MOVL         24(AX), R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Y3, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VCMPPD       $0x1e, Y0, Y6, Y1
+	VMOVMSKPD    Y1, R10
+	MOVB         R10, (R8)
+	VMAXPD       Y6, Y0, Y6
+	VFMADD231PD  Y6, Y5, Y15
+	VBROADCASTSD 24(DX), Y3
+	VBROADCASTSD 56(DX), Y4
+	VBROADCASTSD 88(DX), Y5
+	MOVL         32(AX), R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Y3, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VCMPPD       $0x1e, Y0, Y6, Y1
+	VMOVMSKPD    Y1, R10
+	MOVB         R10, (R8)
+	VMAXPD       Y6, Y0, Y6
+	VFMADD231PD  Y6, Y5, Y15
+	ADDQ         $0x60, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+other13:
+general10:
 	MOVQ         R8, R10
 	SHRQ         $0x0a, R10
 	TESTL        $0x00000002, R8
-	JNE          resume10
+	JNE          resume15
 	VBROADCASTSD (DX), Y2
 	VBROADCASTSD 8(DX), Y3
 	VBROADCASTSD 16(DX), Y4
 	VBROADCASTSD 24(DX), Y5
-	JMP          started11
+	JMP          started16
 
-resume10:
+resume15:
 	MOVL    4(AX), R11
 	SHLQ    $0x05, R11
 	ADDQ    BX, R11
@@ -7183,14 +9696,14 @@ resume10:
 	ADDQ    BX, R11
 	VMOVUPS (R11), Y5
 
-started11:
+started16:
 	LEAQ  36(AX), R11
 	LEAQ  32(DX), DX
 	LEAQ  (R11)(R10*4), R12
 	TESTQ R10, R10
-	JEQ   summed13
+	JEQ   summed18
 
-term12:
+term17:
 	MOVL         (R11), R10
 	SHLQ         $0x05, R10
 	ADDQ         BX, R10
@@ -7206,14 +9719,14 @@ term12:
 	ADDQ         $0x20, DX
 	ADDQ         $0x04, R11
 	CMPQ         R11, R12
-	JCS          term12
+	JCS          term17
 
-summed13:
+summed18:
 	TESTL   $0x00000004, R8
-	JEQ     activated14
+	JEQ     activated19
 	CMPQ    DI, $0x01
-	JCS     rectify16
-	JEQ     record15
+	JCS     rectify21
+	JEQ     record20
 	MOVL    8(AX), R10
 	LEAQ    (SI)(R10*8), R10
 	MOVBQZX (R10), R10
@@ -7234,9 +9747,9 @@ summed13:
 	MOVBQZX (R10), R10
 	SHLQ    $0x05, R10
 	VANDPS  (R9)(R10*1), Y5, Y5
-	JMP     activated14
+	JMP     activated19
 
-record15:
+record20:
 	MOVL      8(AX), R10
 	LEAQ      (SI)(R10*8), R10
 	VCMPPD    $0x1e, Y0, Y2, Y1
@@ -7258,15 +9771,15 @@ record15:
 	VMOVMSKPD Y1, R12
 	MOVB      R12, (R10)
 
-rectify16:
+rectify21:
 	VMAXPD Y2, Y0, Y2
 	VMAXPD Y3, Y0, Y3
 	VMAXPD Y4, Y0, Y4
 	VMAXPD Y5, Y0, Y5
 
-activated14:
+activated19:
 	TESTL        $0x00000010, R8
-	JEQ          fed17
+	JEQ          fed22
 	VBROADCASTSD (DX), Y6
 	VBROADCASTSD 8(DX), Y7
 	VBROADCASTSD 16(DX), Y8
@@ -7277,9 +9790,9 @@ activated14:
 	VFMADD231PD  Y4, Y8, Y15
 	VFMADD231PD  Y5, Y9, Y15
 
-fed17:
+fed22:
 	TESTL   $0x00000020, R8
-	JNE     stored18
+	JNE     stored23
 	MOVL    4(AX), R8
 	SHLQ    $0x05, R8
 	ADDQ    BX, R8
@@ -7297,7 +9810,7 @@ fed17:
 	ADDQ    BX, AX
 	VMOVUPS Y5, (AX)
 
-stored18:
+stored23:
 	MOVQ R11, AX
 	CMPQ AX, CX
 	JCS  step
@@ -7305,57 +9818,57 @@ stored18:
 
 follow:
 	CMPL         R8, $0x00000800
-	JCC          longer19
+	JCC          longer24
 	VBROADCASTSD (DX), Y3
 	VBROADCASTSD 8(DX), Y4
 	VFMADD213PD  Y3, Y4, Y2
 	ADDQ         $0x10, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated20
+	JEQ          activated25
 	CMPQ         DI, $0x01
-	JCS          rectify22
-	JEQ          record21
+	JCS          rectify27
+	JEQ          record26
 	MOVL         8(AX), R10
 	LEAQ         (SI)(R10*8), R10
 	MOVBQZX      (R10), R10
 	SHLQ         $0x05, R10
 	VANDPS       (R9)(R10*1), Y2, Y2
-	JMP          activated20
+	JMP          activated25
 
-record21:
+record26:
 	MOVL      8(AX), R10
 	LEAQ      (SI)(R10*8), R10
 	VCMPPD    $0x1e, Y0, Y2, Y1
 	VMOVMSKPD Y1, R11
 	MOVB      R11, (R10)
 
-rectify22:
+rectify27:
 	VMAXPD Y2, Y0, Y2
 
-activated20:
+activated25:
 	TESTL        $0x00000010, R8
-	JEQ          fed23
+	JEQ          fed28
 	VBROADCASTSD (DX), Y3
 	ADDQ         $0x08, DX
 	VFMADD231PD  Y2, Y3, Y15
 
-fed23:
+fed28:
 	TESTL   $0x00000020, R8
-	JNE     stored24
+	JNE     stored29
 	MOVL    4(AX), R8
 	SHLQ    $0x05, R8
 	ADDQ    BX, R8
 	VMOVUPS Y2, (R8)
 
-stored24:
+stored29:
 	ADDQ $0x10, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
-longer19:
+longer24:
 	CMPL         R8, $0x00000c00
-	JCC          longer25
+	JCC          longer30
 	VBROADCASTSD (DX), Y3
 	VBROADCASTSD 8(DX), Y4
 	VBROADCASTSD 16(DX), Y5
@@ -7367,51 +9880,51 @@ longer19:
 	VFMADD213PD  Y1, Y5, Y2
 	ADDQ         $0x18, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated26
+	JEQ          activated31
 	CMPQ         DI, $0x01
-	JCS          rectify28
-	JEQ          record27
+	JCS          rectify33
+	JEQ          record32
 	MOVL         8(AX), R10
 	LEAQ         (SI)(R10*8), R10
 	MOVBQZX      (R10), R10
 	SHLQ         $0x05, R10
 	VANDPS       (R9)(R10*1), Y2, Y2
-	JMP          activated26
+	JMP          activated31
 
-record27:
+record32:
 	MOVL      8(AX), R10
 	LEAQ      (SI)(R10*8), R10
 	VCMPPD    $0x1e, Y0, Y2, Y1
 	VMOVMSKPD Y1, R11
 	MOVB      R11, (R10)
 
-rectify28:
+rectify33:
 	VMAXPD Y2, Y0, Y2
 
-activated26:
+activated31:
 	TESTL        $0x00000010, R8
-	JEQ          fed29
+	JEQ          fed34
 	VBROADCASTSD (DX), Y3
 	ADDQ         $0x08, DX
 	VFMADD231PD  Y2, Y3, Y15
 
-fed29:
+fed34:
 	TESTL   $0x00000020, R8
-	JNE     stored30
+	JNE     stored35
 	MOVL    4(AX), R8
 	SHLQ    $0x05, R8
 	ADDQ    BX, R8
 	VMOVUPS Y2, (R8)
 
-stored30:
+stored35:
 	ADDQ $0x14, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
-longer25:
+longer30:
 	CMPL         R8, $0x00001000
-	JCC          longer31
+	JCC          longer36
 	VBROADCASTSD (DX), Y3
 	VBROADCASTSD 8(DX), Y4
 	VBROADCASTSD 16(DX), Y5
@@ -7428,49 +9941,49 @@ longer25:
 	VFMADD213PD  Y1, Y6, Y2
 	ADDQ         $0x20, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated32
+	JEQ          activated37
 	CMPQ         DI, $0x01
-	JCS          rectify34
-	JEQ          record33
+	JCS          rectify39
+	JEQ          record38
 	MOVL         8(AX), R10
 	LEAQ         (SI)(R10*8), R10
 	MOVBQZX      (R10), R10
 	SHLQ         $0x05, R10
 	VANDPS       (R9)(R10*1), Y2, Y2
-	JMP          activated32
+	JMP          activated37
 
-record33:
+record38:
 	MOVL      8(AX), R10
 	LEAQ      (SI)(R10*8), R10
 	VCMPPD    $0x1e, Y0, Y2, Y1
 	VMOVMSKPD Y1, R11
 	MOVB      R11, (R10)
 
-rectify34:
+rectify39:
 	VMAXPD Y2, Y0, Y2
 
-activated32:
+activated37:
 	TESTL        $0x00000010, R8
-	JEQ          fed35
+	JEQ          fed40
 	VBROADCASTSD (DX), Y3
 	ADDQ         $0x08, DX
 	VFMADD231PD  Y2, Y3, Y15
 
-fed35:
+fed40:
 	TESTL   $0x00000020, R8
-	JNE     stored36
+	JNE     stored41
 	MOVL    4(AX), R8
 	SHLQ    $0x05, R8
 	ADDQ    BX, R8
 	VMOVUPS Y2, (R8)
 
-stored36:
+stored41:
 	ADDQ $0x18, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
-longer31:
+longer36:
 	VBROADCASTSD (DX), Y3
 	VBROADCASTSD 8(DX), Y4
 	VBROADCASTSD 16(DX), Y5
@@ -7492,344 +10005,397 @@ longer31:
 	VFMADD213PD  Y1, Y7, Y2
 	ADDQ         $0x28, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated38
+	JEQ          activated43
 	CMPQ         DI, $0x01
-	JCS          rectify40
-	JEQ          record39
+	JCS          rectify45
+	JEQ          record44
 	MOVL         8(AX), R10
 	LEAQ         (SI)(R10*8), R10
 	MOVBQZX      (R10), R10
 	SHLQ         $0x05, R10
 	VANDPS       (R9)(R10*1), Y2, Y2
-	JMP          activated38
+	JMP          activated43
 
-record39:
+record44:
 	MOVL      8(AX), R10
 	LEAQ      (SI)(R10*8), R10
 	VCMPPD    $0x1e, Y0, Y2, Y1
 	VMOVMSKPD Y1, R11
 	MOVB      R11, (R10)
 
-rectify40:
+rectify45:
 	VMAXPD Y2, Y0, Y2
 
-activated38:
+activated43:
 	TESTL        $0x00000010, R8
-	JEQ          fed41
+	JEQ          fed46
 	VBROADCASTSD (DX), Y3
 	ADDQ         $0x08, DX
 	VFMADD231PD  Y2, Y3, Y15
 
-fed41:
+fed46:
 	TESTL   $0x00000020, R8
-	JNE     stored42
+	JNE     stored47
 	MOVL    4(AX), R8
 	SHLQ    $0x05, R8
 	ADDQ    BX, R8
 	VMOVUPS Y2, (R8)
 
-stored42:
+stored47:
 	ADDQ $0x1c, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
 fold:
-	TESTL   $0x00000200, R8
-	JNE     unfold
-	VMOVAPS Y0, Y9
-	CMPQ    DI, $0x01
-	JEQ     foldRecord
-	JHI     foldReplay
+	VBROADCASTSD literals<>+0(SB), Y7
+	TESTL        $0x00000200, R8
+	JNE          unfold
+	VMOVAPS      Y0, Y9
+	CMPQ         DI, $0x01
+	JEQ          foldRecord
+	JHI          foldReplay
 
-link43:
-	ADDQ         $0x04, AX
-	VBROADCASTSD 8(DX), Y4
-	TESTB        $0x02, (AX)
-	JEQ          other44
-	VBROADCASTSD 24(DX), Y6
-	VBROADCASTSD (DX), Y3
-	VBROADCASTSD 16(DX), Y5
-	VADDPD       Y5, Y5, Y8
-	VMINPD       Y3, Y2, Y1
-	VSUBPD       Y1, Y2, Y7
-	VSUBPD       Y7, Y1, Y2
-	VSUBPD       Y2, Y8, Y1
-	VMINPD       Y1, Y2, Y2
-	VFMADD231PD  Y7, Y4, Y9
-	VFMADD231PD  Y2, Y6, Y9
-	ADDQ         $0x20, DX
-	TESTB        $0x08, (AX)
-	JEQ          link43
-	JMP          summed
-
-other44:
-	TESTB        $0x01, (AX)
-	JEQ          other45
-	VBROADCASTSD (DX), Y3
-	VSUBPD       Y3, Y2, Y2
-	VMAXPD       Y2, Y0, Y2
-	VFMADD231PD  Y2, Y4, Y9
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link43
-	JMP          summed
-
-other45:
-	TESTB        $0x04, (AX)
-	JEQ          other46
-	VBROADCASTSD (DX), Y3
-	VBROADCASTSD literals<>+0(SB), Y8
-	VSUBPD       Y3, Y2, Y7
-	VMAXPD       Y7, Y0, Y7
-	VFMADD231PD  Y7, Y8, Y2
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link43
-	JMP          summed
-
-other46:
-	VBROADCASTSD (DX), Y3
-	VBROADCASTSD literals<>+0(SB), Y8
-	VSUBPD       Y3, Y2, Y7
-	VMAXPD       Y7, Y0, Y7
-	VFMADD231PD  Y7, Y8, Y2
-	VFMADD231PD  Y7, Y4, Y9
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link43
-	JMP          summed
-
-foldRecord:
 link48:
 	ADDQ         $0x04, AX
-	MOVL         (AX), R10
-	SHRQ         $0x04, R10
-	LEAQ         (SI)(R10*8), R10
 	VBROADCASTSD 8(DX), Y4
-	TESTB        $0x02, (AX)
-	JEQ          other49
-	VBROADCASTSD 24(DX), Y6
-	VBROADCASTSD (DX), Y3
 	VBROADCASTSD 16(DX), Y5
-	VADDPD       Y5, Y5, Y8
-	VCMPPD       $0x1e, Y3, Y2, Y1
-	VMOVMSKPD    Y1, R11
-	MOVB         R11, (R10)
+	TESTB        $0x01, (AX)
+	JEQ          other49
+	VBROADCASTSD (DX), Y3
 	VMINPD       Y3, Y2, Y1
-	VSUBPD       Y1, Y2, Y7
-	VSUBPD       Y7, Y1, Y2
-	VCMPPD       $0x1e, Y5, Y2, Y1
-	VMOVMSKPD    Y1, R11
-	MOVB         R11, 8(R10)
-	VSUBPD       Y2, Y8, Y1
+	VSUBPD       Y1, Y2, Y6
+	VFMADD231PD  Y2, Y5, Y9
+	VFMADD231PD  Y6, Y4, Y9
+	VSUBPD       Y6, Y1, Y2
+	VBROADCASTSD 24(DX), Y3
+	VADDPD       Y3, Y3, Y6
+	VSUBPD       Y2, Y6, Y1
 	VMINPD       Y1, Y2, Y2
-	VFMADD231PD  Y7, Y4, Y9
-	VFMADD231PD  Y2, Y6, Y9
 	ADDQ         $0x20, DX
-	TESTB        $0x08, (AX)
-	JEQ          link48
-	JMP          summed
+	JMP          link48
 
 other49:
-	TESTB        $0x01, (AX)
+	TESTB        $0x02, (AX)
 	JEQ          other50
 	VBROADCASTSD (DX), Y3
-	VCMPPD       $0x1e, Y3, Y2, Y1
-	VMOVMSKPD    Y1, R11
-	MOVB         R11, (R10)
 	VSUBPD       Y3, Y2, Y2
 	VMAXPD       Y2, Y0, Y2
-	VFMADD231PD  Y2, Y4, Y9
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link48
-	JMP          summed
+	ADDQ         $0x20, DX
+	JMP          link48
 
 other50:
 	TESTB        $0x04, (AX)
 	JEQ          other51
 	VBROADCASTSD (DX), Y3
-	VBROADCASTSD literals<>+0(SB), Y8
-	VCMPPD       $0x1e, Y3, Y2, Y1
-	VMOVMSKPD    Y1, R11
-	MOVB         R11, (R10)
-	VSUBPD       Y3, Y2, Y7
-	VMAXPD       Y7, Y0, Y7
-	VFMADD231PD  Y7, Y8, Y2
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link48
-	JMP          summed
+	VSUBPD       Y3, Y2, Y6
+	VMAXPD       Y6, Y0, Y6
+	VFMADD231PD  Y2, Y5, Y9
+	VFMADD231PD  Y6, Y4, Y9
+	VFMADD231PD  Y6, Y7, Y2
+	ADDQ         $0x20, DX
+	JMP          link48
 
 other51:
+	TESTB        $0x10, (AX)
+	JEQ          other52
 	VBROADCASTSD (DX), Y3
-	VBROADCASTSD literals<>+0(SB), Y8
+	VSUBPD       Y3, Y2, Y2
+	VMAXPD       Y2, Y0, Y2
+	VFMADD213PD  Y9, Y4, Y2
+	ADDQ         $0x20, DX
+	JMP          folded
+
+other52:
+	TESTB        $0x08, (AX)
+	JEQ          other53
+	VBROADCASTSD (DX), Y3
+	VSUBPD       Y3, Y2, Y6
+	VMAXPD       Y6, Y0, Y6
+	VFMADD231PD  Y6, Y7, Y2
+	ADDQ         $0x20, DX
+	JMP          link48
+
+other53:
+	VBROADCASTSD (DX), Y3
+	VSUBPD       Y3, Y2, Y6
+	VMAXPD       Y6, Y0, Y6
+	VFMADD231PD  Y6, Y4, Y9
+	VFMADD231PD  Y6, Y7, Y2
+	ADDQ         $0x20, DX
+	JMP          link48
+
+foldRecord:
+link54:
+	ADDQ         $0x04, AX
+	MOVL         (AX), R10
+	SHRQ         $0x05, R10
+	LEAQ         (SI)(R10*8), R10
+	VBROADCASTSD 8(DX), Y4
+	VBROADCASTSD 16(DX), Y5
+	TESTB        $0x01, (AX)
+	JEQ          other55
+	VBROADCASTSD (DX), Y3
 	VCMPPD       $0x1e, Y3, Y2, Y1
 	VMOVMSKPD    Y1, R11
 	MOVB         R11, (R10)
-	VSUBPD       Y3, Y2, Y7
-	VMAXPD       Y7, Y0, Y7
-	VFMADD231PD  Y7, Y8, Y2
-	VFMADD231PD  Y7, Y4, Y9
-	ADDQ         $0x10, DX
+	VMINPD       Y3, Y2, Y1
+	VSUBPD       Y1, Y2, Y6
+	VFMADD231PD  Y2, Y5, Y9
+	VFMADD231PD  Y6, Y4, Y9
+	VSUBPD       Y6, Y1, Y2
+	VBROADCASTSD 24(DX), Y3
+	VADDPD       Y3, Y3, Y6
+	VCMPPD       $0x1e, Y3, Y2, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, 8(R10)
+	VSUBPD       Y2, Y6, Y1
+	VMINPD       Y1, Y2, Y2
+	ADDQ         $0x20, DX
+	JMP          link54
+
+other55:
+	TESTB        $0x02, (AX)
+	JEQ          other56
+	VBROADCASTSD (DX), Y3
+	VCMPPD       $0x1e, Y3, Y2, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, (R10)
+	VSUBPD       Y3, Y2, Y2
+	VMAXPD       Y2, Y0, Y2
+	ADDQ         $0x20, DX
+	JMP          link54
+
+other56:
+	TESTB        $0x04, (AX)
+	JEQ          other57
+	VBROADCASTSD (DX), Y3
+	VCMPPD       $0x1e, Y3, Y2, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, (R10)
+	VSUBPD       Y3, Y2, Y6
+	VMAXPD       Y6, Y0, Y6
+	VFMADD231PD  Y2, Y5, Y9
+	VFMADD231PD  Y6, Y4, Y9
+	VFMADD231PD  Y6, Y7, Y2
+	ADDQ         $0x20, DX
+	JMP          link54
+
+other57:
+	TESTB        $0x10, (AX)
+	JEQ          other58
+	VBROADCASTSD (DX), Y3
+	VCMPPD       $0x1e, Y3, Y2, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, (R10)
+	VSUBPD       Y3, Y2, Y2
+	VMAXPD       Y2, Y0, Y2
+	VFMADD213PD  Y9, Y4, Y2
+	ADDQ         $0x20, DX
+	JMP          folded
+
+other58:
 	TESTB        $0x08, (AX)
-	JEQ          link48
-	JMP          summed
+	JEQ          other59
+	VBROADCASTSD (DX), Y3
+	VCMPPD       $0x1e, Y3, Y2, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, (R10)
+	VSUBPD       Y3, Y2, Y6
+	VMAXPD       Y6, Y0, Y6
+	VFMADD231PD  Y6, Y7, Y2
+	ADDQ         $0x20, DX
+	JMP          link54
+
+other59:
+	VBROADCASTSD (DX), Y3
+	VCMPPD       $0x1e, Y3, Y2, Y1
+	VMOVMSKPD    Y1, R11
+	MOVB         R11, (R10)
+	VSUBPD       Y3, Y2, Y6
+	VMAXPD       Y6, Y0, Y6
+	VFMADD231PD  Y6, Y4, Y9
+	VFMADD231PD  Y6, Y7, Y2
+	ADDQ         $0x20, DX
+	JMP          link54
 
 foldReplay:
-link53:
+	VBROADCASTSD literals<>+8(SB), Y3
+
+link60:
 	ADDQ         $0x04, AX
 	MOVL         (AX), R10
-	SHRQ         $0x04, R10
+	SHRQ         $0x05, R10
 	LEAQ         (SI)(R10*8), R10
 	VBROADCASTSD 8(DX), Y4
-	TESTB        $0x02, (AX)
-	JEQ          other54
-	VBROADCASTSD 24(DX), Y6
-	VBROADCASTSD literals<>+0(SB), Y8
-	VBROADCASTSD literals<>+8(SB), Y3
+	VBROADCASTSD 16(DX), Y5
+	TESTB        $0x01, (AX)
+	JEQ          other61
 	MOVBQZX      (R10), R11
 	SHLQ         $0x05, R11
-	VANDPS       (R9)(R11*1), Y2, Y7
-	VFMADD231PD  Y7, Y8, Y2
+	VANDPS       (R9)(R11*1), Y2, Y6
+	VFMADD231PD  Y2, Y5, Y9
+	VFMADD231PD  Y6, Y4, Y9
+	VFMADD231PD  Y6, Y7, Y2
 	MOVBQZX      8(R10), R10
 	SHLQ         $0x05, R10
 	VXORPD       512(R9)(R10*1), Y2, Y2
-	VFMADD231PD  Y7, Y4, Y9
-	VFMADD231PD  Y2, Y6, Y9
 	ADDQ         $0x20, DX
-	TESTB        $0x08, (AX)
-	JEQ          link53
-	JMP          summed
+	JMP          link60
 
-other54:
-	TESTB       $0x01, (AX)
-	JEQ         other55
+other61:
+	TESTB   $0x02, (AX)
+	JEQ     other62
+	MOVBQZX (R10), R10
+	SHLQ    $0x05, R10
+	VANDPS  (R9)(R10*1), Y2, Y2
+	ADDQ    $0x20, DX
+	JMP     link60
+
+other62:
+	TESTB       $0x04, (AX)
+	JEQ         other63
+	MOVBQZX     (R10), R10
+	SHLQ        $0x05, R10
+	VANDPS      (R9)(R10*1), Y2, Y6
+	VFMADD231PD Y2, Y5, Y9
+	VFMADD231PD Y6, Y4, Y9
+	VFMADD231PD Y6, Y7, Y2
+	ADDQ        $0x20, DX
+	JMP         link60
+
+other63:
+	TESTB       $0x10, (AX)
+	JEQ         other64
 	MOVBQZX     (R10), R10
 	SHLQ        $0x05, R10
 	VANDPS      (R9)(R10*1), Y2, Y2
-	VFMADD231PD Y2, Y4, Y9
-	ADDQ        $0x10, DX
+	VFMADD213PD Y9, Y4, Y2
+	ADDQ        $0x20, DX
+	JMP         folded
+
+other64:
 	TESTB       $0x08, (AX)
-	JEQ         link53
-	JMP         summed
+	JEQ         other65
+	MOVBQZX     (R10), R10
+	SHLQ        $0x05, R10
+	VANDPS      (R9)(R10*1), Y2, Y6
+	VFMADD231PD Y6, Y7, Y2
+	ADDQ        $0x20, DX
+	JMP         link60
 
-other55:
-	TESTB        $0x04, (AX)
-	JEQ          other56
-	VBROADCASTSD literals<>+0(SB), Y8
-	VBROADCASTSD literals<>+8(SB), Y3
-	MOVBQZX      (R10), R10
-	SHLQ         $0x05, R10
-	VANDPS       (R9)(R10*1), Y2, Y7
-	VFMADD231PD  Y7, Y8, Y2
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link53
-	JMP          summed
-
-other56:
-	VBROADCASTSD literals<>+0(SB), Y8
-	VBROADCASTSD literals<>+8(SB), Y3
-	MOVBQZX      (R10), R10
-	SHLQ         $0x05, R10
-	VANDPS       (R9)(R10*1), Y2, Y7
-	VFMADD231PD  Y7, Y8, Y2
-	VFMADD231PD  Y7, Y4, Y9
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link53
-	JMP          summed
+other65:
+	MOVBQZX     (R10), R10
+	SHLQ        $0x05, R10
+	VANDPS      (R9)(R10*1), Y2, Y6
+	VFMADD231PD Y6, Y4, Y9
+	VFMADD231PD Y6, Y7, Y2
+	ADDQ        $0x20, DX
+	JMP         link60
 
 unfold:
-	VMOVAPS Y2, Y9
-	VMOVAPS Y0, Y2
-
-link58:
+	VBROADCASTSD literals<>+8(SB), Y3
 	ADDQ         $0x04, AX
 	MOVL         (AX), R10
-	SHRQ         $0x04, R10
+	SHRQ         $0x05, R10
 	LEAQ         (SI)(R10*8), R10
 	VBROADCASTSD 8(DX), Y4
-	TESTB        $0x02, (AX)
-	JEQ          other59
-	VBROADCASTSD 24(DX), Y6
-	VBROADCASTSD literals<>+0(SB), Y8
-	VBROADCASTSD literals<>+8(SB), Y3
-	VFMADD231PD  Y9, Y6, Y2
+	VBROADCASTSD 16(DX), Y5
+	VMOVAPS      Y2, Y9
+	VMULPD       Y2, Y4, Y2
+	MOVBQZX      (R10), R10
+	SHLQ         $0x05, R10
+	VANDPS       (R9)(R10*1), Y2, Y2
+	ADDQ         $0x20, DX
+
+link66:
+	ADDQ         $0x04, AX
+	MOVL         (AX), R10
+	SHRQ         $0x05, R10
+	LEAQ         (SI)(R10*8), R10
+	VBROADCASTSD 8(DX), Y4
+	VBROADCASTSD 16(DX), Y5
+	TESTB        $0x01, (AX)
+	JEQ          other67
 	MOVBQZX      8(R10), R11
 	SHLQ         $0x05, R11
 	VXORPD       512(R9)(R11*1), Y2, Y2
-	VMULPD       Y9, Y4, Y7
-	VFMADD231PD  Y2, Y8, Y7
+	VMULPD       Y9, Y4, Y6
+	VFMADD231PD  Y2, Y7, Y6
 	MOVBQZX      (R10), R10
 	SHLQ         $0x05, R10
-	VANDPS       (R9)(R10*1), Y7, Y7
-	VADDPD       Y7, Y2, Y2
+	VANDPS       (R9)(R10*1), Y6, Y6
+	VFMADD231PD  Y9, Y5, Y2
+	VADDPD       Y6, Y2, Y2
 	ADDQ         $0x20, DX
-	TESTB        $0x08, (AX)
-	JEQ          link58
+	TESTB        $0x10, (AX)
+	JEQ          link66
 	JMP          folded
 
-other59:
-	TESTB       $0x01, (AX)
-	JEQ         other60
-	VFMADD231PD Y9, Y4, Y2
+other67:
+	TESTB   $0x02, (AX)
+	JEQ     other68
+	MOVBQZX (R10), R10
+	SHLQ    $0x05, R10
+	VANDPS  (R9)(R10*1), Y2, Y2
+	ADDQ    $0x20, DX
+	TESTB   $0x10, (AX)
+	JEQ     link66
+	JMP     folded
+
+other68:
+	TESTB       $0x04, (AX)
+	JEQ         other69
+	VMULPD      Y9, Y4, Y6
+	VFMADD231PD Y2, Y7, Y6
 	MOVBQZX     (R10), R10
 	SHLQ        $0x05, R10
-	VANDPS      (R9)(R10*1), Y2, Y2
-	ADDQ        $0x10, DX
-	TESTB       $0x08, (AX)
-	JEQ         link58
+	VANDPS      (R9)(R10*1), Y6, Y6
+	VFMADD231PD Y9, Y5, Y2
+	VADDPD      Y6, Y2, Y2
+	ADDQ        $0x20, DX
+	TESTB       $0x10, (AX)
+	JEQ         link66
 	JMP         folded
 
-other60:
-	TESTB        $0x04, (AX)
-	JEQ          other61
-	VBROADCASTSD literals<>+0(SB), Y8
-	VBROADCASTSD literals<>+8(SB), Y3
-	MOVBQZX      (R10), R10
-	SHLQ         $0x05, R10
-	VXORPD       512(R9)(R10*1), Y2, Y2
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link58
-	JMP          folded
+other69:
+	TESTB   $0x08, (AX)
+	JEQ     other70
+	MOVBQZX (R10), R10
+	SHLQ    $0x05, R10
+	VXORPD  512(R9)(R10*1), Y2, Y2
+	ADDQ    $0x20, DX
+	TESTB   $0x10, (AX)
+	JEQ     link66
+	JMP     folded
 
-other61:
-	VBROADCASTSD literals<>+0(SB), Y8
-	VBROADCASTSD literals<>+8(SB), Y3
-	VMULPD       Y9, Y4, Y7
-	VFMADD231PD  Y2, Y8, Y7
-	MOVBQZX      (R10), R10
-	SHLQ         $0x05, R10
-	VANDPS       (R9)(R10*1), Y7, Y7
-	VADDPD       Y7, Y2, Y2
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link58
-	JMP          folded
-
-summed:
-	VMOVAPS Y9, Y2
+other70:
+	VMULPD      Y9, Y4, Y6
+	VFMADD231PD Y2, Y7, Y6
+	MOVBQZX     (R10), R10
+	SHLQ        $0x05, R10
+	VANDPS      (R9)(R10*1), Y6, Y6
+	VADDPD      Y6, Y2, Y2
+	ADDQ        $0x20, DX
+	TESTB       $0x10, (AX)
+	JEQ         link66
 
 folded:
 	TESTL        $0x00000010, R8
-	JEQ          fed63
+	JEQ          fed71
 	VBROADCASTSD (DX), Y3
 	ADDQ         $0x08, DX
 	VFMADD231PD  Y2, Y3, Y15
 
-fed63:
+fed71:
 	TESTL   $0x00000020, R8
-	JNE     stored64
+	JNE     stored72
 	MOVL    4(AX), R8
 	SHLQ    $0x05, R8
 	ADDQ    BX, R8
 	VMOVUPS Y2, (R8)
 
-stored64:
+stored72:
 	ADDQ $0x08, AX
 	CMPQ AX, CX
 	JCS  step
@@ -8025,10 +10591,799 @@ stored9:
 	JMP  done
 
 tile:
+	CMPQ         DI, $0x02
+	JEQ          general10
+	CMPL         R8, $0x00000405
+	JNE          other11
+	MOVL         36(AX), R8
+	SHLQ         $0x09, R8
+	ADDQ         BX, R8
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VMOVUPS      128(R8), Z4
+	VMOVUPS      192(R8), Z5
+	VMOVUPS      256(R8), Z6
+	VMOVUPS      320(R8), Z7
+	VMOVUPS      384(R8), Z8
+	VMOVUPS      448(R8), Z9
+	CMPQ         DI, $0x01
+	JEQ          record12
+	VBROADCASTSS (DX), Z10
+	VBROADCASTSS 16(DX), Z11
+	MOVL         4(AX), R8
+	SHLQ         $0x09, R8
+	ADDQ         BX, R8
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z2, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, (R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z3, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 64(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z4, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 128(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z5, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 192(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z6, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 256(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z7, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 320(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z8, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 384(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z9, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 448(R8)
+	VBROADCASTSS 4(DX), Z10
+	VBROADCASTSS 20(DX), Z11
+	MOVL         12(AX), R8
+	SHLQ         $0x09, R8
+	ADDQ         BX, R8
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z2, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, (R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z3, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 64(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z4, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 128(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z5, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 192(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z6, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 256(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z7, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 320(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z8, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 384(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z9, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 448(R8)
+	VBROADCASTSS 8(DX), Z10
+	VBROADCASTSS 24(DX), Z11
+	MOVL         20(AX), R8
+	SHLQ         $0x09, R8
+	ADDQ         BX, R8
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z2, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, (R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z3, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 64(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z4, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 128(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z5, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 192(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z6, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 256(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z7, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 320(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z8, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 384(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z9, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 448(R8)
+	VBROADCASTSS 12(DX), Z10
+	VBROADCASTSS 28(DX), Z11
+	MOVL         28(AX), R8
+	SHLQ         $0x09, R8
+	ADDQ         BX, R8
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z2, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, (R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z3, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 64(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z4, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 128(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z5, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 192(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z6, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 256(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z7, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 320(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z8, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 384(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z9, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 448(R8)
+	ADDQ         $0x20, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+record12:
+	VBROADCASTSS (DX), Z10
+	VBROADCASTSS 16(DX), Z11
+	MOVL         4(AX), R8
+	SHLQ         $0x09, R8
+	ADDQ         BX, R8
+	MOVL         8(AX), R9
+	ADDQ         R9, R9
+	LEAQ         (SI)(R9*8), R9
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z2, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, (R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, (R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z3, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 2(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 64(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z4, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 4(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 128(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z5, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 6(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 192(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z6, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 8(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 256(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z7, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 10(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 320(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z8, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 12(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 384(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z9, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 14(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 448(R8)
+	VBROADCASTSS 4(DX), Z10
+	VBROADCASTSS 20(DX), Z11
+	MOVL         12(AX), R8
+	SHLQ         $0x09, R8
+	ADDQ         BX, R8
+	MOVL         16(AX), R9
+	ADDQ         R9, R9
+	LEAQ         (SI)(R9*8), R9
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z2, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, (R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, (R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z3, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 2(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 64(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z4, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 4(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 128(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z5, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 6(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 192(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z6, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 8(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 256(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z7, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 10(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 320(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z8, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 12(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 384(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z9, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 14(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 448(R8)
+	VBROADCASTSS 8(DX), Z10
+	VBROADCASTSS 24(DX), Z11
+	MOVL         20(AX), R8
+	SHLQ         $0x09, R8
+	ADDQ         BX, R8
+	MOVL         24(AX), R9
+	ADDQ         R9, R9
+	LEAQ         (SI)(R9*8), R9
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z2, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, (R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, (R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z3, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 2(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 64(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z4, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 4(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 128(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z5, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 6(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 192(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z6, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 8(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 256(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z7, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 10(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 320(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z8, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 12(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 384(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z9, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 14(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 448(R8)
+	VBROADCASTSS 12(DX), Z10
+	VBROADCASTSS 28(DX), Z11
+	MOVL         28(AX), R8
+	SHLQ         $0x09, R8
+	ADDQ         BX, R8
+	MOVL         32(AX), R9
+	ADDQ         R9, R9
+	LEAQ         (SI)(R9*8), R9
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z2, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, (R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, (R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z3, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 2(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 64(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z4, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 4(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 128(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z5, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 6(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 192(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z6, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 8(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 256(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z7, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 10(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 320(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z8, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 12(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 384(R8)
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z9, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 14(R9)
+	VMAXPS       Z13, Z0, Z13
+	VMOVUPS      Z13, 448(R8)
+	ADDQ         $0x20, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+other11:
+	CMPL         R8, $0x00000435
+	JNE          other13
+	MOVL         36(AX), R8
+	SHLQ         $0x09, R8
+	ADDQ         BX, R8
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VMOVUPS      128(R8), Z4
+	VMOVUPS      192(R8), Z5
+	VMOVUPS      256(R8), Z6
+	VMOVUPS      320(R8), Z7
+	VMOVUPS      384(R8), Z8
+	VMOVUPS      448(R8), Z9
+	CMPQ         DI, $0x01
+	JEQ          record14
+	VBROADCASTSS (DX), Z10
+	VBROADCASTSS 16(DX), Z11
+	VBROADCASTSS 32(DX), Z12
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z2, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z24
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z3, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z25
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z4, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z26
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z5, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z27
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z6, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z28
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z7, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z29
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z8, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z30
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z9, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z31
+	VBROADCASTSS 4(DX), Z10
+	VBROADCASTSS 20(DX), Z11
+	VBROADCASTSS 36(DX), Z12
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z2, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z24
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z3, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z25
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z4, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z26
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z5, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z27
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z6, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z28
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z7, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z29
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z8, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z30
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z9, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z31
+	VBROADCASTSS 8(DX), Z10
+	VBROADCASTSS 24(DX), Z11
+	VBROADCASTSS 40(DX), Z12
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z2, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z24
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z3, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z25
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z4, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z26
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z5, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z27
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z6, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z28
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z7, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z29
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z8, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z30
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z9, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z31
+	VBROADCASTSS 12(DX), Z10
+	VBROADCASTSS 28(DX), Z11
+	VBROADCASTSS 44(DX), Z12
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z2, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z24
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z3, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z25
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z4, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z26
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z5, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z27
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z6, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z28
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z7, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z29
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z8, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z30
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z9, Z11, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z31
+	ADDQ         $0x30, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+record14:
+	VBROADCASTSS (DX), Z10
+	VBROADCASTSS 16(DX), Z11
+	VBROADCASTSS 32(DX), Z12
+	MOVL         8(AX), R8
+	ADDQ         R8, R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z2, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, (R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z24
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z3, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 2(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z25
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z4, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 4(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z26
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z5, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 6(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z27
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z6, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 8(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z28
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z7, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 10(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z29
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z8, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 12(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z30
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z9, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 14(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z31
+	VBROADCASTSS 4(DX), Z10
+	VBROADCASTSS 20(DX), Z11
+	VBROADCASTSS 36(DX), Z12
+	MOVL         16(AX), R8
+	ADDQ         R8, R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z2, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, (R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z24
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z3, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 2(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z25
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z4, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 4(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z26
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z5, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 6(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z27
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z6, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 8(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z28
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z7, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 10(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z29
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z8, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 12(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z30
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z9, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 14(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z31
+	VBROADCASTSS 8(DX), Z10
+	VBROADCASTSS 24(DX), Z11
+	VBROADCASTSS 40(DX), Z12
+	MOVL         24(AX), R8
+	ADDQ         R8, R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z2, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, (R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z24
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z3, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 2(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z25
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z4, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 4(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z26
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z5, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 6(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z27
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z6, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 8(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z28
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z7, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 10(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z29
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z8, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 12(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z30
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z9, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 14(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z31
+	VBROADCASTSS 12(DX), Z10
+	VBROADCASTSS 28(DX), Z11
+	VBROADCASTSS 44(DX), Z12
+	MOVL         32(AX), R8
+	ADDQ         R8, R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z2, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, (R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z24
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z3, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 2(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z25
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z4, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 4(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z26
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z5, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 6(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z27
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z6, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 8(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z28
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z7, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 10(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z29
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z8, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 12(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z30
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z9, Z11, Z13
+	VCMPPS       $0x1e, Z0, Z13, K1
+	KMOVW        K1, 14(R8)
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z12, Z31
+	ADDQ         $0x30, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+other13:
+general10:
 	MOVQ         R8, R9
 	SHRQ         $0x0a, R9
 	TESTL        $0x00000002, R8
-	JNE          resume10
+	JNE          resume15
 	VBROADCASTSS (DX), Z2
 	VMOVAPS      Z2, Z3
 	VMOVAPS      Z2, Z4
@@ -8045,9 +11400,9 @@ tile:
 	VMOVAPS      Z14, Z15
 	VMOVAPS      Z14, Z16
 	VMOVAPS      Z14, Z17
-	JMP          started11
+	JMP          started16
 
-resume10:
+resume15:
 	MOVL    4(AX), R10
 	SHLQ    $0x09, R10
 	ADDQ    BX, R10
@@ -8077,14 +11432,14 @@ resume10:
 	VMOVUPS 128(R10), Z16
 	VMOVUPS 192(R10), Z17
 
-started11:
+started16:
 	LEAQ  36(AX), R10
 	LEAQ  16(DX), R11
 	LEAQ  (R10)(R9*4), R12
 	TESTQ R9, R9
-	JEQ   summed13
+	JEQ   summed18
 
-term12:
+term17:
 	MOVL         (R10), R13
 	SHLQ         $0x09, R13
 	ADDQ         BX, R13
@@ -8115,14 +11470,14 @@ term12:
 	ADDQ         $0x10, R11
 	ADDQ         $0x04, R10
 	CMPQ         R10, R12
-	JCS          term12
+	JCS          term17
 
-summed13:
+summed18:
 	TESTL     $0x00000004, R8
-	JEQ       activated14
+	JEQ       activated19
 	CMPQ      DI, $0x01
-	JCS       rectify16
-	JEQ       record15
+	JCS       rectify21
+	JEQ       record20
 	MOVL      8(AX), R10
 	ADDQ      R10, R10
 	LEAQ      (SI)(R10*8), R10
@@ -8167,9 +11522,9 @@ summed13:
 	VMOVAPS.Z Z16, K1, Z16
 	KMOVW     6(R10), K1
 	VMOVAPS.Z Z17, K1, Z17
-	JMP       activated14
+	JMP       activated19
 
-record15:
+record20:
 	MOVL   8(AX), R10
 	ADDQ   R10, R10
 	LEAQ   (SI)(R10*8), R10
@@ -8215,7 +11570,7 @@ record15:
 	VCMPPS $0x1e, Z0, Z17, K1
 	KMOVW  K1, 6(R10)
 
-rectify16:
+rectify21:
 	VMAXPS Z2, Z0, Z2
 	VMAXPS Z3, Z0, Z3
 	VMAXPS Z4, Z0, Z4
@@ -8233,9 +11588,9 @@ rectify16:
 	VMAXPS Z16, Z0, Z16
 	VMAXPS Z17, Z0, Z17
 
-activated14:
+activated19:
 	TESTL        $0x00000010, R8
-	JEQ          fed17
+	JEQ          fed22
 	VBROADCASTSS (R11), Z18
 	VBROADCASTSS 4(R11), Z19
 	VBROADCASTSS 8(R11), Z20
@@ -8258,9 +11613,9 @@ activated14:
 	VFMADD231PS  Z13, Z20, Z27
 	VFMADD231PS  Z17, Z21, Z27
 
-fed17:
+fed22:
 	TESTL   $0x00000020, R8
-	JNE     stored18
+	JNE     stored23
 	MOVL    4(AX), R10
 	SHLQ    $0x09, R10
 	ADDQ    BX, R10
@@ -8290,9 +11645,9 @@ fed17:
 	VMOVUPS Z16, 128(R10)
 	VMOVUPS Z17, 192(R10)
 
-stored18:
+stored23:
 	TESTL        $0x00000002, R8
-	JNE          resume19
+	JNE          resume24
 	VBROADCASTSS (DX), Z2
 	VMOVAPS      Z2, Z3
 	VMOVAPS      Z2, Z4
@@ -8309,9 +11664,9 @@ stored18:
 	VMOVAPS      Z14, Z15
 	VMOVAPS      Z14, Z16
 	VMOVAPS      Z14, Z17
-	JMP          started20
+	JMP          started25
 
-resume19:
+resume24:
 	MOVL    4(AX), R10
 	SHLQ    $0x09, R10
 	ADDQ    BX, R10
@@ -8341,14 +11696,14 @@ resume19:
 	VMOVUPS 384(R10), Z16
 	VMOVUPS 448(R10), Z17
 
-started20:
+started25:
 	LEAQ  36(AX), R10
 	LEAQ  16(DX), R11
 	LEAQ  (R10)(R9*4), DX
 	TESTQ R9, R9
-	JEQ   summed22
+	JEQ   summed27
 
-term21:
+term26:
 	MOVL         (R10), R9
 	SHLQ         $0x09, R9
 	ADDQ         BX, R9
@@ -8379,14 +11734,14 @@ term21:
 	ADDQ         $0x10, R11
 	ADDQ         $0x04, R10
 	CMPQ         R10, DX
-	JCS          term21
+	JCS          term26
 
-summed22:
+summed27:
 	TESTL     $0x00000004, R8
-	JEQ       activated23
+	JEQ       activated28
 	CMPQ      DI, $0x01
-	JCS       rectify25
-	JEQ       record24
+	JCS       rectify30
+	JEQ       record29
 	MOVL      8(AX), DX
 	ADDQ      DX, DX
 	LEAQ      (SI)(DX*8), DX
@@ -8431,9 +11786,9 @@ summed22:
 	VMOVAPS.Z Z16, K1, Z16
 	KMOVW     14(DX), K1
 	VMOVAPS.Z Z17, K1, Z17
-	JMP       activated23
+	JMP       activated28
 
-record24:
+record29:
 	MOVL   8(AX), DX
 	ADDQ   DX, DX
 	LEAQ   (SI)(DX*8), DX
@@ -8479,7 +11834,7 @@ record24:
 	VCMPPS $0x1e, Z0, Z17, K1
 	KMOVW  K1, 14(DX)
 
-rectify25:
+rectify30:
 	VMAXPS Z2, Z0, Z2
 	VMAXPS Z3, Z0, Z3
 	VMAXPS Z4, Z0, Z4
@@ -8497,9 +11852,9 @@ rectify25:
 	VMAXPS Z16, Z0, Z16
 	VMAXPS Z17, Z0, Z17
 
-activated23:
+activated28:
 	TESTL        $0x00000010, R8
-	JEQ          fed26
+	JEQ          fed31
 	VBROADCASTSS (R11), Z18
 	VBROADCASTSS 4(R11), Z19
 	VBROADCASTSS 8(R11), Z20
@@ -8522,9 +11877,9 @@ activated23:
 	VFMADD231PS  Z13, Z20, Z31
 	VFMADD231PS  Z17, Z21, Z31
 
-fed26:
+fed31:
 	TESTL   $0x00000020, R8
-	JNE     stored27
+	JNE     stored32
 	MOVL    4(AX), DX
 	SHLQ    $0x09, DX
 	ADDQ    BX, DX
@@ -8554,7 +11909,7 @@ fed26:
 	VMOVUPS Z16, 384(AX)
 	VMOVUPS Z17, 448(AX)
 
-stored27:
+stored32:
 	MOVQ R10, AX
 	MOVQ R11, DX
 	CMPQ AX, CX
@@ -8563,7 +11918,7 @@ stored27:
 
 follow:
 	CMPL         R8, $0x00000800
-	JCC          longer28
+	JCC          longer33
 	VBROADCASTSS (DX), Z10
 	VBROADCASTSS 4(DX), Z11
 	VFMADD213PS  Z10, Z11, Z2
@@ -8576,10 +11931,10 @@ follow:
 	VFMADD213PS  Z10, Z11, Z9
 	ADDQ         $0x08, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated29
+	JEQ          activated34
 	CMPQ         DI, $0x01
-	JCS          rectify31
-	JEQ          record30
+	JCS          rectify36
+	JEQ          record35
 	MOVL         8(AX), R9
 	ADDQ         R9, R9
 	LEAQ         (SI)(R9*8), R9
@@ -8599,9 +11954,9 @@ follow:
 	VMOVAPS.Z    Z8, K1, Z8
 	KMOVW        14(R9), K1
 	VMOVAPS.Z    Z9, K1, Z9
-	JMP          activated29
+	JMP          activated34
 
-record30:
+record35:
 	MOVL   8(AX), R9
 	ADDQ   R9, R9
 	LEAQ   (SI)(R9*8), R9
@@ -8622,7 +11977,7 @@ record30:
 	VCMPPS $0x1e, Z0, Z9, K1
 	KMOVW  K1, 14(R9)
 
-rectify31:
+rectify36:
 	VMAXPS Z2, Z0, Z2
 	VMAXPS Z3, Z0, Z3
 	VMAXPS Z4, Z0, Z4
@@ -8632,9 +11987,9 @@ rectify31:
 	VMAXPS Z8, Z0, Z8
 	VMAXPS Z9, Z0, Z9
 
-activated29:
+activated34:
 	TESTL        $0x00000010, R8
-	JEQ          fed32
+	JEQ          fed37
 	VBROADCASTSS (DX), Z10
 	ADDQ         $0x04, DX
 	VFMADD231PS  Z2, Z10, Z24
@@ -8646,9 +12001,9 @@ activated29:
 	VFMADD231PS  Z8, Z10, Z30
 	VFMADD231PS  Z9, Z10, Z31
 
-fed32:
+fed37:
 	TESTL   $0x00000020, R8
-	JNE     stored33
+	JNE     stored38
 	MOVL    4(AX), R8
 	SHLQ    $0x09, R8
 	ADDQ    BX, R8
@@ -8661,15 +12016,15 @@ fed32:
 	VMOVUPS Z8, 384(R8)
 	VMOVUPS Z9, 448(R8)
 
-stored33:
+stored38:
 	ADDQ $0x10, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
-longer28:
+longer33:
 	CMPL         R8, $0x00000c00
-	JCC          longer34
+	JCC          longer39
 	VBROADCASTSS (DX), Z10
 	VBROADCASTSS 4(DX), Z11
 	VBROADCASTSS 8(DX), Z12
@@ -8702,10 +12057,10 @@ longer28:
 	VFMADD213PS  Z1, Z12, Z9
 	ADDQ         $0x0c, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated35
+	JEQ          activated40
 	CMPQ         DI, $0x01
-	JCS          rectify37
-	JEQ          record36
+	JCS          rectify42
+	JEQ          record41
 	MOVL         8(AX), R9
 	ADDQ         R9, R9
 	LEAQ         (SI)(R9*8), R9
@@ -8725,9 +12080,9 @@ longer28:
 	VMOVAPS.Z    Z8, K1, Z8
 	KMOVW        14(R9), K1
 	VMOVAPS.Z    Z9, K1, Z9
-	JMP          activated35
+	JMP          activated40
 
-record36:
+record41:
 	MOVL   8(AX), R9
 	ADDQ   R9, R9
 	LEAQ   (SI)(R9*8), R9
@@ -8748,7 +12103,7 @@ record36:
 	VCMPPS $0x1e, Z0, Z9, K1
 	KMOVW  K1, 14(R9)
 
-rectify37:
+rectify42:
 	VMAXPS Z2, Z0, Z2
 	VMAXPS Z3, Z0, Z3
 	VMAXPS Z4, Z0, Z4
@@ -8758,9 +12113,9 @@ rectify37:
 	VMAXPS Z8, Z0, Z8
 	VMAXPS Z9, Z0, Z9
 
-activated35:
+activated40:
 	TESTL        $0x00000010, R8
-	JEQ          fed38
+	JEQ          fed43
 	VBROADCASTSS (DX), Z10
 	ADDQ         $0x04, DX
 	VFMADD231PS  Z2, Z10, Z24
@@ -8772,9 +12127,9 @@ activated35:
 	VFMADD231PS  Z8, Z10, Z30
 	VFMADD231PS  Z9, Z10, Z31
 
-fed38:
+fed43:
 	TESTL   $0x00000020, R8
-	JNE     stored39
+	JNE     stored44
 	MOVL    4(AX), R8
 	SHLQ    $0x09, R8
 	ADDQ    BX, R8
@@ -8787,15 +12142,15 @@ fed38:
 	VMOVUPS Z8, 384(R8)
 	VMOVUPS Z9, 448(R8)
 
-stored39:
+stored44:
 	ADDQ $0x14, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
-longer34:
+longer39:
 	CMPL         R8, $0x00001000
-	JCC          longer40
+	JCC          longer45
 	VBROADCASTSS (DX), Z10
 	VBROADCASTSS 4(DX), Z11
 	VBROADCASTSS 8(DX), Z12
@@ -8840,10 +12195,10 @@ longer34:
 	VFMADD213PS  Z1, Z13, Z9
 	ADDQ         $0x10, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated41
+	JEQ          activated46
 	CMPQ         DI, $0x01
-	JCS          rectify43
-	JEQ          record42
+	JCS          rectify48
+	JEQ          record47
 	MOVL         8(AX), R9
 	ADDQ         R9, R9
 	LEAQ         (SI)(R9*8), R9
@@ -8863,9 +12218,9 @@ longer34:
 	VMOVAPS.Z    Z8, K1, Z8
 	KMOVW        14(R9), K1
 	VMOVAPS.Z    Z9, K1, Z9
-	JMP          activated41
+	JMP          activated46
 
-record42:
+record47:
 	MOVL   8(AX), R9
 	ADDQ   R9, R9
 	LEAQ   (SI)(R9*8), R9
@@ -8886,7 +12241,7 @@ record42:
 	VCMPPS $0x1e, Z0, Z9, K1
 	KMOVW  K1, 14(R9)
 
-rectify43:
+rectify48:
 	VMAXPS Z2, Z0, Z2
 	VMAXPS Z3, Z0, Z3
 	VMAXPS Z4, Z0, Z4
@@ -8896,9 +12251,9 @@ rectify43:
 	VMAXPS Z8, Z0, Z8
 	VMAXPS Z9, Z0, Z9
 
-activated41:
+activated46:
 	TESTL        $0x00000010, R8
-	JEQ          fed44
+	JEQ          fed49
 	VBROADCASTSS (DX), Z10
 	ADDQ         $0x04, DX
 	VFMADD231PS  Z2, Z10, Z24
@@ -8910,9 +12265,9 @@ activated41:
 	VFMADD231PS  Z8, Z10, Z30
 	VFMADD231PS  Z9, Z10, Z31
 
-fed44:
+fed49:
 	TESTL   $0x00000020, R8
-	JNE     stored45
+	JNE     stored50
 	MOVL    4(AX), R8
 	SHLQ    $0x09, R8
 	ADDQ    BX, R8
@@ -8925,13 +12280,13 @@ fed44:
 	VMOVUPS Z8, 384(R8)
 	VMOVUPS Z9, 448(R8)
 
-stored45:
+stored50:
 	ADDQ $0x18, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
-longer40:
+longer45:
 	VBROADCASTSS (DX), Z10
 	VBROADCASTSS 4(DX), Z11
 	VBROADCASTSS 8(DX), Z12
@@ -8988,10 +12343,10 @@ longer40:
 	VFMADD213PS  Z1, Z14, Z9
 	ADDQ         $0x14, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated47
+	JEQ          activated52
 	CMPQ         DI, $0x01
-	JCS          rectify49
-	JEQ          record48
+	JCS          rectify54
+	JEQ          record53
 	MOVL         8(AX), R9
 	ADDQ         R9, R9
 	LEAQ         (SI)(R9*8), R9
@@ -9011,9 +12366,9 @@ longer40:
 	VMOVAPS.Z    Z8, K1, Z8
 	KMOVW        14(R9), K1
 	VMOVAPS.Z    Z9, K1, Z9
-	JMP          activated47
+	JMP          activated52
 
-record48:
+record53:
 	MOVL   8(AX), R9
 	ADDQ   R9, R9
 	LEAQ   (SI)(R9*8), R9
@@ -9034,7 +12389,7 @@ record48:
 	VCMPPS $0x1e, Z0, Z9, K1
 	KMOVW  K1, 14(R9)
 
-rectify49:
+rectify54:
 	VMAXPS Z2, Z0, Z2
 	VMAXPS Z3, Z0, Z3
 	VMAXPS Z4, Z0, Z4
@@ -9044,9 +12399,9 @@ rectify49:
 	VMAXPS Z8, Z0, Z8
 	VMAXPS Z9, Z0, Z9
 
-activated47:
+activated52:
 	TESTL        $0x00000010, R8
-	JEQ          fed50
+	JEQ          fed55
 	VBROADCASTSS (DX), Z10
 	ADDQ         $0x04, DX
 	VFMADD231PS  Z2, Z10, Z24
@@ -9058,9 +12413,9 @@ activated47:
 	VFMADD231PS  Z8, Z10, Z30
 	VFMADD231PS  Z9, Z10, Z31
 
-fed50:
+fed55:
 	TESTL   $0x00000020, R8
-	JNE     stored51
+	JNE     stored56
 	MOVL    4(AX), R8
 	SHLQ    $0x09, R8
 	ADDQ    BX, R8
@@ -9073,864 +12428,1129 @@ fed50:
 	VMOVUPS Z8, 384(R8)
 	VMOVUPS Z9, 448(R8)
 
-stored51:
+stored56:
 	ADDQ $0x1c, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
 fold:
-	TESTL   $0x00000200, R8
-	JNE     unfold
-	VMOVAPS Z0, Z16
-	VMOVAPS Z0, Z17
-	VMOVAPS Z0, Z18
-	VMOVAPS Z0, Z19
-	VMOVAPS Z0, Z20
-	VMOVAPS Z0, Z21
-	VMOVAPS Z0, Z22
-	VMOVAPS Z0, Z23
-	CMPQ    DI, $0x01
-	JEQ     foldRecord
-	JHI     foldReplay
+	VBROADCASTSS literalsSingle<>+0(SB), Z14
+	TESTL        $0x00000200, R8
+	JNE          unfold
+	VMOVAPS      Z0, Z16
+	VMOVAPS      Z0, Z17
+	VMOVAPS      Z0, Z18
+	VMOVAPS      Z0, Z19
+	VMOVAPS      Z0, Z20
+	VMOVAPS      Z0, Z21
+	VMOVAPS      Z0, Z22
+	VMOVAPS      Z0, Z23
+	CMPQ         DI, $0x01
+	JEQ          foldRecord
+	JHI          foldReplay
 
-link52:
-	ADDQ         $0x04, AX
-	VBROADCASTSS 4(DX), Z11
-	TESTB        $0x02, (AX)
-	JEQ          other53
-	VBROADCASTSS 12(DX), Z13
-	VBROADCASTSS (DX), Z10
-	VBROADCASTSS 8(DX), Z12
-	VADDPS       Z12, Z12, Z15
-	VMINPS       Z10, Z2, Z1
-	VSUBPS       Z1, Z2, Z14
-	VSUBPS       Z14, Z1, Z2
-	VSUBPS       Z2, Z15, Z1
-	VMINPS       Z1, Z2, Z2
-	VFMADD231PS  Z14, Z11, Z16
-	VFMADD231PS  Z2, Z13, Z16
-	VMINPS       Z10, Z3, Z1
-	VSUBPS       Z1, Z3, Z14
-	VSUBPS       Z14, Z1, Z3
-	VSUBPS       Z3, Z15, Z1
-	VMINPS       Z1, Z3, Z3
-	VFMADD231PS  Z14, Z11, Z17
-	VFMADD231PS  Z3, Z13, Z17
-	VMINPS       Z10, Z4, Z1
-	VSUBPS       Z1, Z4, Z14
-	VSUBPS       Z14, Z1, Z4
-	VSUBPS       Z4, Z15, Z1
-	VMINPS       Z1, Z4, Z4
-	VFMADD231PS  Z14, Z11, Z18
-	VFMADD231PS  Z4, Z13, Z18
-	VMINPS       Z10, Z5, Z1
-	VSUBPS       Z1, Z5, Z14
-	VSUBPS       Z14, Z1, Z5
-	VSUBPS       Z5, Z15, Z1
-	VMINPS       Z1, Z5, Z5
-	VFMADD231PS  Z14, Z11, Z19
-	VFMADD231PS  Z5, Z13, Z19
-	VMINPS       Z10, Z6, Z1
-	VSUBPS       Z1, Z6, Z14
-	VSUBPS       Z14, Z1, Z6
-	VSUBPS       Z6, Z15, Z1
-	VMINPS       Z1, Z6, Z6
-	VFMADD231PS  Z14, Z11, Z20
-	VFMADD231PS  Z6, Z13, Z20
-	VMINPS       Z10, Z7, Z1
-	VSUBPS       Z1, Z7, Z14
-	VSUBPS       Z14, Z1, Z7
-	VSUBPS       Z7, Z15, Z1
-	VMINPS       Z1, Z7, Z7
-	VFMADD231PS  Z14, Z11, Z21
-	VFMADD231PS  Z7, Z13, Z21
-	VMINPS       Z10, Z8, Z1
-	VSUBPS       Z1, Z8, Z14
-	VSUBPS       Z14, Z1, Z8
-	VSUBPS       Z8, Z15, Z1
-	VMINPS       Z1, Z8, Z8
-	VFMADD231PS  Z14, Z11, Z22
-	VFMADD231PS  Z8, Z13, Z22
-	VMINPS       Z10, Z9, Z1
-	VSUBPS       Z1, Z9, Z14
-	VSUBPS       Z14, Z1, Z9
-	VSUBPS       Z9, Z15, Z1
-	VMINPS       Z1, Z9, Z9
-	VFMADD231PS  Z14, Z11, Z23
-	VFMADD231PS  Z9, Z13, Z23
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link52
-	JMP          summed
-
-other53:
-	TESTB        $0x01, (AX)
-	JEQ          other54
-	VBROADCASTSS (DX), Z10
-	VSUBPS       Z10, Z2, Z2
-	VMAXPS       Z2, Z0, Z2
-	VFMADD231PS  Z2, Z11, Z16
-	VSUBPS       Z10, Z3, Z3
-	VMAXPS       Z3, Z0, Z3
-	VFMADD231PS  Z3, Z11, Z17
-	VSUBPS       Z10, Z4, Z4
-	VMAXPS       Z4, Z0, Z4
-	VFMADD231PS  Z4, Z11, Z18
-	VSUBPS       Z10, Z5, Z5
-	VMAXPS       Z5, Z0, Z5
-	VFMADD231PS  Z5, Z11, Z19
-	VSUBPS       Z10, Z6, Z6
-	VMAXPS       Z6, Z0, Z6
-	VFMADD231PS  Z6, Z11, Z20
-	VSUBPS       Z10, Z7, Z7
-	VMAXPS       Z7, Z0, Z7
-	VFMADD231PS  Z7, Z11, Z21
-	VSUBPS       Z10, Z8, Z8
-	VMAXPS       Z8, Z0, Z8
-	VFMADD231PS  Z8, Z11, Z22
-	VSUBPS       Z10, Z9, Z9
-	VMAXPS       Z9, Z0, Z9
-	VFMADD231PS  Z9, Z11, Z23
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link52
-	JMP          summed
-
-other54:
-	TESTB        $0x04, (AX)
-	JEQ          other55
-	VBROADCASTSS (DX), Z10
-	VBROADCASTSS literalsSingle<>+0(SB), Z15
-	VSUBPS       Z10, Z2, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z2
-	VSUBPS       Z10, Z3, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z3
-	VSUBPS       Z10, Z4, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z4
-	VSUBPS       Z10, Z5, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z5
-	VSUBPS       Z10, Z6, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z6
-	VSUBPS       Z10, Z7, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z7
-	VSUBPS       Z10, Z8, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z8
-	VSUBPS       Z10, Z9, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z9
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link52
-	JMP          summed
-
-other55:
-	VBROADCASTSS (DX), Z10
-	VBROADCASTSS literalsSingle<>+0(SB), Z15
-	VSUBPS       Z10, Z2, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z2
-	VFMADD231PS  Z14, Z11, Z16
-	VSUBPS       Z10, Z3, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z3
-	VFMADD231PS  Z14, Z11, Z17
-	VSUBPS       Z10, Z4, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z4
-	VFMADD231PS  Z14, Z11, Z18
-	VSUBPS       Z10, Z5, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z5
-	VFMADD231PS  Z14, Z11, Z19
-	VSUBPS       Z10, Z6, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z6
-	VFMADD231PS  Z14, Z11, Z20
-	VSUBPS       Z10, Z7, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z7
-	VFMADD231PS  Z14, Z11, Z21
-	VSUBPS       Z10, Z8, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z8
-	VFMADD231PS  Z14, Z11, Z22
-	VSUBPS       Z10, Z9, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z9
-	VFMADD231PS  Z14, Z11, Z23
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link52
-	JMP          summed
-
-foldRecord:
 link57:
 	ADDQ         $0x04, AX
-	MOVL         (AX), R9
-	SHRQ         $0x04, R9
-	ADDQ         R9, R9
-	LEAQ         (SI)(R9*8), R9
 	VBROADCASTSS 4(DX), Z11
-	TESTB        $0x02, (AX)
-	JEQ          other58
-	VBROADCASTSS 12(DX), Z13
-	VBROADCASTSS (DX), Z10
 	VBROADCASTSS 8(DX), Z12
-	VADDPS       Z12, Z12, Z15
-	VCMPPS       $0x1e, Z10, Z2, K1
-	KMOVW        K1, (R9)
+	TESTB        $0x01, (AX)
+	JEQ          other58
+	VBROADCASTSS (DX), Z10
 	VMINPS       Z10, Z2, Z1
-	VSUBPS       Z1, Z2, Z14
-	VSUBPS       Z14, Z1, Z2
-	VCMPPS       $0x1e, Z12, Z2, K1
-	KMOVW        K1, 16(R9)
-	VSUBPS       Z2, Z15, Z1
-	VMINPS       Z1, Z2, Z2
-	VFMADD231PS  Z14, Z11, Z16
-	VFMADD231PS  Z2, Z13, Z16
-	VCMPPS       $0x1e, Z10, Z3, K1
-	KMOVW        K1, 2(R9)
+	VSUBPS       Z1, Z2, Z13
+	VFMADD231PS  Z2, Z12, Z16
+	VFMADD231PS  Z13, Z11, Z16
+	VSUBPS       Z13, Z1, Z2
 	VMINPS       Z10, Z3, Z1
-	VSUBPS       Z1, Z3, Z14
-	VSUBPS       Z14, Z1, Z3
-	VCMPPS       $0x1e, Z12, Z3, K1
-	KMOVW        K1, 18(R9)
-	VSUBPS       Z3, Z15, Z1
-	VMINPS       Z1, Z3, Z3
-	VFMADD231PS  Z14, Z11, Z17
-	VFMADD231PS  Z3, Z13, Z17
-	VCMPPS       $0x1e, Z10, Z4, K1
-	KMOVW        K1, 4(R9)
+	VSUBPS       Z1, Z3, Z13
+	VFMADD231PS  Z3, Z12, Z17
+	VFMADD231PS  Z13, Z11, Z17
+	VSUBPS       Z13, Z1, Z3
 	VMINPS       Z10, Z4, Z1
-	VSUBPS       Z1, Z4, Z14
-	VSUBPS       Z14, Z1, Z4
-	VCMPPS       $0x1e, Z12, Z4, K1
-	KMOVW        K1, 20(R9)
-	VSUBPS       Z4, Z15, Z1
-	VMINPS       Z1, Z4, Z4
-	VFMADD231PS  Z14, Z11, Z18
-	VFMADD231PS  Z4, Z13, Z18
-	VCMPPS       $0x1e, Z10, Z5, K1
-	KMOVW        K1, 6(R9)
+	VSUBPS       Z1, Z4, Z13
+	VFMADD231PS  Z4, Z12, Z18
+	VFMADD231PS  Z13, Z11, Z18
+	VSUBPS       Z13, Z1, Z4
 	VMINPS       Z10, Z5, Z1
-	VSUBPS       Z1, Z5, Z14
-	VSUBPS       Z14, Z1, Z5
-	VCMPPS       $0x1e, Z12, Z5, K1
-	KMOVW        K1, 22(R9)
-	VSUBPS       Z5, Z15, Z1
-	VMINPS       Z1, Z5, Z5
-	VFMADD231PS  Z14, Z11, Z19
-	VFMADD231PS  Z5, Z13, Z19
-	VCMPPS       $0x1e, Z10, Z6, K1
-	KMOVW        K1, 8(R9)
+	VSUBPS       Z1, Z5, Z13
+	VFMADD231PS  Z5, Z12, Z19
+	VFMADD231PS  Z13, Z11, Z19
+	VSUBPS       Z13, Z1, Z5
 	VMINPS       Z10, Z6, Z1
-	VSUBPS       Z1, Z6, Z14
-	VSUBPS       Z14, Z1, Z6
-	VCMPPS       $0x1e, Z12, Z6, K1
-	KMOVW        K1, 24(R9)
-	VSUBPS       Z6, Z15, Z1
-	VMINPS       Z1, Z6, Z6
-	VFMADD231PS  Z14, Z11, Z20
-	VFMADD231PS  Z6, Z13, Z20
-	VCMPPS       $0x1e, Z10, Z7, K1
-	KMOVW        K1, 10(R9)
+	VSUBPS       Z1, Z6, Z13
+	VFMADD231PS  Z6, Z12, Z20
+	VFMADD231PS  Z13, Z11, Z20
+	VSUBPS       Z13, Z1, Z6
 	VMINPS       Z10, Z7, Z1
-	VSUBPS       Z1, Z7, Z14
-	VSUBPS       Z14, Z1, Z7
-	VCMPPS       $0x1e, Z12, Z7, K1
-	KMOVW        K1, 26(R9)
-	VSUBPS       Z7, Z15, Z1
-	VMINPS       Z1, Z7, Z7
-	VFMADD231PS  Z14, Z11, Z21
-	VFMADD231PS  Z7, Z13, Z21
-	VCMPPS       $0x1e, Z10, Z8, K1
-	KMOVW        K1, 12(R9)
+	VSUBPS       Z1, Z7, Z13
+	VFMADD231PS  Z7, Z12, Z21
+	VFMADD231PS  Z13, Z11, Z21
+	VSUBPS       Z13, Z1, Z7
 	VMINPS       Z10, Z8, Z1
-	VSUBPS       Z1, Z8, Z14
-	VSUBPS       Z14, Z1, Z8
-	VCMPPS       $0x1e, Z12, Z8, K1
-	KMOVW        K1, 28(R9)
-	VSUBPS       Z8, Z15, Z1
-	VMINPS       Z1, Z8, Z8
-	VFMADD231PS  Z14, Z11, Z22
-	VFMADD231PS  Z8, Z13, Z22
-	VCMPPS       $0x1e, Z10, Z9, K1
-	KMOVW        K1, 14(R9)
+	VSUBPS       Z1, Z8, Z13
+	VFMADD231PS  Z8, Z12, Z22
+	VFMADD231PS  Z13, Z11, Z22
+	VSUBPS       Z13, Z1, Z8
 	VMINPS       Z10, Z9, Z1
-	VSUBPS       Z1, Z9, Z14
-	VSUBPS       Z14, Z1, Z9
-	VCMPPS       $0x1e, Z12, Z9, K1
-	KMOVW        K1, 30(R9)
-	VSUBPS       Z9, Z15, Z1
+	VSUBPS       Z1, Z9, Z13
+	VFMADD231PS  Z9, Z12, Z23
+	VFMADD231PS  Z13, Z11, Z23
+	VSUBPS       Z13, Z1, Z9
+	VBROADCASTSS 12(DX), Z10
+	VADDPS       Z10, Z10, Z13
+	VSUBPS       Z2, Z13, Z1
+	VMINPS       Z1, Z2, Z2
+	VSUBPS       Z3, Z13, Z1
+	VMINPS       Z1, Z3, Z3
+	VSUBPS       Z4, Z13, Z1
+	VMINPS       Z1, Z4, Z4
+	VSUBPS       Z5, Z13, Z1
+	VMINPS       Z1, Z5, Z5
+	VSUBPS       Z6, Z13, Z1
+	VMINPS       Z1, Z6, Z6
+	VSUBPS       Z7, Z13, Z1
+	VMINPS       Z1, Z7, Z7
+	VSUBPS       Z8, Z13, Z1
+	VMINPS       Z1, Z8, Z8
+	VSUBPS       Z9, Z13, Z1
 	VMINPS       Z1, Z9, Z9
-	VFMADD231PS  Z14, Z11, Z23
-	VFMADD231PS  Z9, Z13, Z23
 	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link57
-	JMP          summed
+	JMP          link57
 
 other58:
-	TESTB        $0x01, (AX)
+	TESTB        $0x02, (AX)
 	JEQ          other59
 	VBROADCASTSS (DX), Z10
-	VCMPPS       $0x1e, Z10, Z2, K1
-	KMOVW        K1, (R9)
 	VSUBPS       Z10, Z2, Z2
 	VMAXPS       Z2, Z0, Z2
-	VFMADD231PS  Z2, Z11, Z16
-	VCMPPS       $0x1e, Z10, Z3, K1
-	KMOVW        K1, 2(R9)
 	VSUBPS       Z10, Z3, Z3
 	VMAXPS       Z3, Z0, Z3
-	VFMADD231PS  Z3, Z11, Z17
-	VCMPPS       $0x1e, Z10, Z4, K1
-	KMOVW        K1, 4(R9)
 	VSUBPS       Z10, Z4, Z4
 	VMAXPS       Z4, Z0, Z4
-	VFMADD231PS  Z4, Z11, Z18
-	VCMPPS       $0x1e, Z10, Z5, K1
-	KMOVW        K1, 6(R9)
 	VSUBPS       Z10, Z5, Z5
 	VMAXPS       Z5, Z0, Z5
-	VFMADD231PS  Z5, Z11, Z19
-	VCMPPS       $0x1e, Z10, Z6, K1
-	KMOVW        K1, 8(R9)
 	VSUBPS       Z10, Z6, Z6
 	VMAXPS       Z6, Z0, Z6
-	VFMADD231PS  Z6, Z11, Z20
-	VCMPPS       $0x1e, Z10, Z7, K1
-	KMOVW        K1, 10(R9)
 	VSUBPS       Z10, Z7, Z7
 	VMAXPS       Z7, Z0, Z7
-	VFMADD231PS  Z7, Z11, Z21
-	VCMPPS       $0x1e, Z10, Z8, K1
-	KMOVW        K1, 12(R9)
 	VSUBPS       Z10, Z8, Z8
 	VMAXPS       Z8, Z0, Z8
-	VFMADD231PS  Z8, Z11, Z22
-	VCMPPS       $0x1e, Z10, Z9, K1
-	KMOVW        K1, 14(R9)
 	VSUBPS       Z10, Z9, Z9
 	VMAXPS       Z9, Z0, Z9
-	VFMADD231PS  Z9, Z11, Z23
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link57
-	JMP          summed
+	ADDQ         $0x10, DX
+	JMP          link57
 
 other59:
 	TESTB        $0x04, (AX)
 	JEQ          other60
 	VBROADCASTSS (DX), Z10
-	VBROADCASTSS literalsSingle<>+0(SB), Z15
-	VCMPPS       $0x1e, Z10, Z2, K1
-	KMOVW        K1, (R9)
-	VSUBPS       Z10, Z2, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z2
-	VCMPPS       $0x1e, Z10, Z3, K1
-	KMOVW        K1, 2(R9)
-	VSUBPS       Z10, Z3, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z3
-	VCMPPS       $0x1e, Z10, Z4, K1
-	KMOVW        K1, 4(R9)
-	VSUBPS       Z10, Z4, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z4
-	VCMPPS       $0x1e, Z10, Z5, K1
-	KMOVW        K1, 6(R9)
-	VSUBPS       Z10, Z5, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z5
-	VCMPPS       $0x1e, Z10, Z6, K1
-	KMOVW        K1, 8(R9)
-	VSUBPS       Z10, Z6, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z6
-	VCMPPS       $0x1e, Z10, Z7, K1
-	KMOVW        K1, 10(R9)
-	VSUBPS       Z10, Z7, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z7
-	VCMPPS       $0x1e, Z10, Z8, K1
-	KMOVW        K1, 12(R9)
-	VSUBPS       Z10, Z8, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z8
-	VCMPPS       $0x1e, Z10, Z9, K1
-	KMOVW        K1, 14(R9)
-	VSUBPS       Z10, Z9, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z9
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link57
-	JMP          summed
+	VSUBPS       Z10, Z2, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z2, Z12, Z16
+	VFMADD231PS  Z13, Z11, Z16
+	VFMADD231PS  Z13, Z14, Z2
+	VSUBPS       Z10, Z3, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z3, Z12, Z17
+	VFMADD231PS  Z13, Z11, Z17
+	VFMADD231PS  Z13, Z14, Z3
+	VSUBPS       Z10, Z4, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z4, Z12, Z18
+	VFMADD231PS  Z13, Z11, Z18
+	VFMADD231PS  Z13, Z14, Z4
+	VSUBPS       Z10, Z5, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z5, Z12, Z19
+	VFMADD231PS  Z13, Z11, Z19
+	VFMADD231PS  Z13, Z14, Z5
+	VSUBPS       Z10, Z6, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z6, Z12, Z20
+	VFMADD231PS  Z13, Z11, Z20
+	VFMADD231PS  Z13, Z14, Z6
+	VSUBPS       Z10, Z7, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z7, Z12, Z21
+	VFMADD231PS  Z13, Z11, Z21
+	VFMADD231PS  Z13, Z14, Z7
+	VSUBPS       Z10, Z8, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z8, Z12, Z22
+	VFMADD231PS  Z13, Z11, Z22
+	VFMADD231PS  Z13, Z14, Z8
+	VSUBPS       Z10, Z9, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z9, Z12, Z23
+	VFMADD231PS  Z13, Z11, Z23
+	VFMADD231PS  Z13, Z14, Z9
+	ADDQ         $0x10, DX
+	JMP          link57
 
 other60:
+	TESTB        $0x10, (AX)
+	JEQ          other61
 	VBROADCASTSS (DX), Z10
-	VBROADCASTSS literalsSingle<>+0(SB), Z15
+	VSUBPS       Z10, Z2, Z2
+	VMAXPS       Z2, Z0, Z2
+	VFMADD213PS  Z16, Z11, Z2
+	VSUBPS       Z10, Z3, Z3
+	VMAXPS       Z3, Z0, Z3
+	VFMADD213PS  Z17, Z11, Z3
+	VSUBPS       Z10, Z4, Z4
+	VMAXPS       Z4, Z0, Z4
+	VFMADD213PS  Z18, Z11, Z4
+	VSUBPS       Z10, Z5, Z5
+	VMAXPS       Z5, Z0, Z5
+	VFMADD213PS  Z19, Z11, Z5
+	VSUBPS       Z10, Z6, Z6
+	VMAXPS       Z6, Z0, Z6
+	VFMADD213PS  Z20, Z11, Z6
+	VSUBPS       Z10, Z7, Z7
+	VMAXPS       Z7, Z0, Z7
+	VFMADD213PS  Z21, Z11, Z7
+	VSUBPS       Z10, Z8, Z8
+	VMAXPS       Z8, Z0, Z8
+	VFMADD213PS  Z22, Z11, Z8
+	VSUBPS       Z10, Z9, Z9
+	VMAXPS       Z9, Z0, Z9
+	VFMADD213PS  Z23, Z11, Z9
+	ADDQ         $0x10, DX
+	JMP          folded
+
+other61:
+	TESTB        $0x08, (AX)
+	JEQ          other62
+	VBROADCASTSS (DX), Z10
+	VSUBPS       Z10, Z2, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z14, Z2
+	VSUBPS       Z10, Z3, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z14, Z3
+	VSUBPS       Z10, Z4, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z14, Z4
+	VSUBPS       Z10, Z5, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z14, Z5
+	VSUBPS       Z10, Z6, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z14, Z6
+	VSUBPS       Z10, Z7, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z14, Z7
+	VSUBPS       Z10, Z8, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z14, Z8
+	VSUBPS       Z10, Z9, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z14, Z9
+	ADDQ         $0x10, DX
+	JMP          link57
+
+other62:
+	VBROADCASTSS (DX), Z10
+	VSUBPS       Z10, Z2, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z11, Z16
+	VFMADD231PS  Z13, Z14, Z2
+	VSUBPS       Z10, Z3, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z11, Z17
+	VFMADD231PS  Z13, Z14, Z3
+	VSUBPS       Z10, Z4, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z11, Z18
+	VFMADD231PS  Z13, Z14, Z4
+	VSUBPS       Z10, Z5, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z11, Z19
+	VFMADD231PS  Z13, Z14, Z5
+	VSUBPS       Z10, Z6, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z11, Z20
+	VFMADD231PS  Z13, Z14, Z6
+	VSUBPS       Z10, Z7, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z11, Z21
+	VFMADD231PS  Z13, Z14, Z7
+	VSUBPS       Z10, Z8, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z11, Z22
+	VFMADD231PS  Z13, Z14, Z8
+	VSUBPS       Z10, Z9, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z11, Z23
+	VFMADD231PS  Z13, Z14, Z9
+	ADDQ         $0x10, DX
+	JMP          link57
+
+foldRecord:
+link63:
+	ADDQ         $0x04, AX
+	MOVL         (AX), R9
+	SHRQ         $0x05, R9
+	ADDQ         R9, R9
+	LEAQ         (SI)(R9*8), R9
+	VBROADCASTSS 4(DX), Z11
+	VBROADCASTSS 8(DX), Z12
+	TESTB        $0x01, (AX)
+	JEQ          other64
+	VBROADCASTSS (DX), Z10
 	VCMPPS       $0x1e, Z10, Z2, K1
 	KMOVW        K1, (R9)
-	VSUBPS       Z10, Z2, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z2
-	VFMADD231PS  Z14, Z11, Z16
+	VMINPS       Z10, Z2, Z1
+	VSUBPS       Z1, Z2, Z13
+	VFMADD231PS  Z2, Z12, Z16
+	VFMADD231PS  Z13, Z11, Z16
+	VSUBPS       Z13, Z1, Z2
 	VCMPPS       $0x1e, Z10, Z3, K1
 	KMOVW        K1, 2(R9)
-	VSUBPS       Z10, Z3, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z3
-	VFMADD231PS  Z14, Z11, Z17
+	VMINPS       Z10, Z3, Z1
+	VSUBPS       Z1, Z3, Z13
+	VFMADD231PS  Z3, Z12, Z17
+	VFMADD231PS  Z13, Z11, Z17
+	VSUBPS       Z13, Z1, Z3
 	VCMPPS       $0x1e, Z10, Z4, K1
 	KMOVW        K1, 4(R9)
-	VSUBPS       Z10, Z4, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z4
-	VFMADD231PS  Z14, Z11, Z18
+	VMINPS       Z10, Z4, Z1
+	VSUBPS       Z1, Z4, Z13
+	VFMADD231PS  Z4, Z12, Z18
+	VFMADD231PS  Z13, Z11, Z18
+	VSUBPS       Z13, Z1, Z4
 	VCMPPS       $0x1e, Z10, Z5, K1
 	KMOVW        K1, 6(R9)
-	VSUBPS       Z10, Z5, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z5
-	VFMADD231PS  Z14, Z11, Z19
+	VMINPS       Z10, Z5, Z1
+	VSUBPS       Z1, Z5, Z13
+	VFMADD231PS  Z5, Z12, Z19
+	VFMADD231PS  Z13, Z11, Z19
+	VSUBPS       Z13, Z1, Z5
 	VCMPPS       $0x1e, Z10, Z6, K1
 	KMOVW        K1, 8(R9)
-	VSUBPS       Z10, Z6, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z6
-	VFMADD231PS  Z14, Z11, Z20
+	VMINPS       Z10, Z6, Z1
+	VSUBPS       Z1, Z6, Z13
+	VFMADD231PS  Z6, Z12, Z20
+	VFMADD231PS  Z13, Z11, Z20
+	VSUBPS       Z13, Z1, Z6
 	VCMPPS       $0x1e, Z10, Z7, K1
 	KMOVW        K1, 10(R9)
-	VSUBPS       Z10, Z7, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z7
-	VFMADD231PS  Z14, Z11, Z21
+	VMINPS       Z10, Z7, Z1
+	VSUBPS       Z1, Z7, Z13
+	VFMADD231PS  Z7, Z12, Z21
+	VFMADD231PS  Z13, Z11, Z21
+	VSUBPS       Z13, Z1, Z7
 	VCMPPS       $0x1e, Z10, Z8, K1
 	KMOVW        K1, 12(R9)
-	VSUBPS       Z10, Z8, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z8
-	VFMADD231PS  Z14, Z11, Z22
+	VMINPS       Z10, Z8, Z1
+	VSUBPS       Z1, Z8, Z13
+	VFMADD231PS  Z8, Z12, Z22
+	VFMADD231PS  Z13, Z11, Z22
+	VSUBPS       Z13, Z1, Z8
 	VCMPPS       $0x1e, Z10, Z9, K1
 	KMOVW        K1, 14(R9)
-	VSUBPS       Z10, Z9, Z14
-	VMAXPS       Z14, Z0, Z14
-	VFMADD231PS  Z14, Z15, Z9
-	VFMADD231PS  Z14, Z11, Z23
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link57
-	JMP          summed
-
-foldReplay:
-link62:
-	ADDQ         $0x04, AX
-	MOVL         (AX), R9
-	SHRQ         $0x04, R9
-	ADDQ         R9, R9
-	LEAQ         (SI)(R9*8), R9
-	VBROADCASTSS 4(DX), Z11
-	TESTB        $0x02, (AX)
-	JEQ          other63
-	VBROADCASTSS 12(DX), Z13
-	VBROADCASTSS literalsSingle<>+0(SB), Z15
-	VBROADCASTSS literalsSingle<>+4(SB), Z10
-	KMOVW        (R9), K1
-	VMOVAPS.Z    Z2, K1, Z14
-	VFMADD231PS  Z14, Z15, Z2
-	KMOVW        16(R9), K1
-	VXORPS       Z10, Z2, K1, Z2
-	VFMADD231PS  Z14, Z11, Z16
-	VFMADD231PS  Z2, Z13, Z16
-	KMOVW        2(R9), K1
-	VMOVAPS.Z    Z3, K1, Z14
-	VFMADD231PS  Z14, Z15, Z3
-	KMOVW        18(R9), K1
-	VXORPS       Z10, Z3, K1, Z3
-	VFMADD231PS  Z14, Z11, Z17
-	VFMADD231PS  Z3, Z13, Z17
-	KMOVW        4(R9), K1
-	VMOVAPS.Z    Z4, K1, Z14
-	VFMADD231PS  Z14, Z15, Z4
-	KMOVW        20(R9), K1
-	VXORPS       Z10, Z4, K1, Z4
-	VFMADD231PS  Z14, Z11, Z18
-	VFMADD231PS  Z4, Z13, Z18
-	KMOVW        6(R9), K1
-	VMOVAPS.Z    Z5, K1, Z14
-	VFMADD231PS  Z14, Z15, Z5
-	KMOVW        22(R9), K1
-	VXORPS       Z10, Z5, K1, Z5
-	VFMADD231PS  Z14, Z11, Z19
-	VFMADD231PS  Z5, Z13, Z19
-	KMOVW        8(R9), K1
-	VMOVAPS.Z    Z6, K1, Z14
-	VFMADD231PS  Z14, Z15, Z6
-	KMOVW        24(R9), K1
-	VXORPS       Z10, Z6, K1, Z6
-	VFMADD231PS  Z14, Z11, Z20
-	VFMADD231PS  Z6, Z13, Z20
-	KMOVW        10(R9), K1
-	VMOVAPS.Z    Z7, K1, Z14
-	VFMADD231PS  Z14, Z15, Z7
-	KMOVW        26(R9), K1
-	VXORPS       Z10, Z7, K1, Z7
-	VFMADD231PS  Z14, Z11, Z21
-	VFMADD231PS  Z7, Z13, Z21
-	KMOVW        12(R9), K1
-	VMOVAPS.Z    Z8, K1, Z14
-	VFMADD231PS  Z14, Z15, Z8
-	KMOVW        28(R9), K1
-	VXORPS       Z10, Z8, K1, Z8
-	VFMADD231PS  Z14, Z11, Z22
-	VFMADD231PS  Z8, Z13, Z22
-	KMOVW        14(R9), K1
-	VMOVAPS.Z    Z9, K1, Z14
-	VFMADD231PS  Z14, Z15, Z9
-	KMOVW        30(R9), K1
-	VXORPS       Z10, Z9, K1, Z9
-	VFMADD231PS  Z14, Z11, Z23
-	VFMADD231PS  Z9, Z13, Z23
+	VMINPS       Z10, Z9, Z1
+	VSUBPS       Z1, Z9, Z13
+	VFMADD231PS  Z9, Z12, Z23
+	VFMADD231PS  Z13, Z11, Z23
+	VSUBPS       Z13, Z1, Z9
+	VBROADCASTSS 12(DX), Z10
+	VADDPS       Z10, Z10, Z13
+	VCMPPS       $0x1e, Z10, Z2, K1
+	KMOVW        K1, 16(R9)
+	VSUBPS       Z2, Z13, Z1
+	VMINPS       Z1, Z2, Z2
+	VCMPPS       $0x1e, Z10, Z3, K1
+	KMOVW        K1, 18(R9)
+	VSUBPS       Z3, Z13, Z1
+	VMINPS       Z1, Z3, Z3
+	VCMPPS       $0x1e, Z10, Z4, K1
+	KMOVW        K1, 20(R9)
+	VSUBPS       Z4, Z13, Z1
+	VMINPS       Z1, Z4, Z4
+	VCMPPS       $0x1e, Z10, Z5, K1
+	KMOVW        K1, 22(R9)
+	VSUBPS       Z5, Z13, Z1
+	VMINPS       Z1, Z5, Z5
+	VCMPPS       $0x1e, Z10, Z6, K1
+	KMOVW        K1, 24(R9)
+	VSUBPS       Z6, Z13, Z1
+	VMINPS       Z1, Z6, Z6
+	VCMPPS       $0x1e, Z10, Z7, K1
+	KMOVW        K1, 26(R9)
+	VSUBPS       Z7, Z13, Z1
+	VMINPS       Z1, Z7, Z7
+	VCMPPS       $0x1e, Z10, Z8, K1
+	KMOVW        K1, 28(R9)
+	VSUBPS       Z8, Z13, Z1
+	VMINPS       Z1, Z8, Z8
+	VCMPPS       $0x1e, Z10, Z9, K1
+	KMOVW        K1, 30(R9)
+	VSUBPS       Z9, Z13, Z1
+	VMINPS       Z1, Z9, Z9
 	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link62
-	JMP          summed
-
-other63:
-	TESTB       $0x01, (AX)
-	JEQ         other64
-	KMOVW       (R9), K1
-	VMOVAPS.Z   Z2, K1, Z2
-	VFMADD231PS Z2, Z11, Z16
-	KMOVW       2(R9), K1
-	VMOVAPS.Z   Z3, K1, Z3
-	VFMADD231PS Z3, Z11, Z17
-	KMOVW       4(R9), K1
-	VMOVAPS.Z   Z4, K1, Z4
-	VFMADD231PS Z4, Z11, Z18
-	KMOVW       6(R9), K1
-	VMOVAPS.Z   Z5, K1, Z5
-	VFMADD231PS Z5, Z11, Z19
-	KMOVW       8(R9), K1
-	VMOVAPS.Z   Z6, K1, Z6
-	VFMADD231PS Z6, Z11, Z20
-	KMOVW       10(R9), K1
-	VMOVAPS.Z   Z7, K1, Z7
-	VFMADD231PS Z7, Z11, Z21
-	KMOVW       12(R9), K1
-	VMOVAPS.Z   Z8, K1, Z8
-	VFMADD231PS Z8, Z11, Z22
-	KMOVW       14(R9), K1
-	VMOVAPS.Z   Z9, K1, Z9
-	VFMADD231PS Z9, Z11, Z23
-	ADDQ        $0x08, DX
-	TESTB       $0x08, (AX)
-	JEQ         link62
-	JMP         summed
+	JMP          link63
 
 other64:
-	TESTB        $0x04, (AX)
+	TESTB        $0x02, (AX)
 	JEQ          other65
-	VBROADCASTSS literalsSingle<>+0(SB), Z15
-	VBROADCASTSS literalsSingle<>+4(SB), Z10
-	KMOVW        (R9), K1
-	VMOVAPS.Z    Z2, K1, Z14
-	VFMADD231PS  Z14, Z15, Z2
-	KMOVW        2(R9), K1
-	VMOVAPS.Z    Z3, K1, Z14
-	VFMADD231PS  Z14, Z15, Z3
-	KMOVW        4(R9), K1
-	VMOVAPS.Z    Z4, K1, Z14
-	VFMADD231PS  Z14, Z15, Z4
-	KMOVW        6(R9), K1
-	VMOVAPS.Z    Z5, K1, Z14
-	VFMADD231PS  Z14, Z15, Z5
-	KMOVW        8(R9), K1
-	VMOVAPS.Z    Z6, K1, Z14
-	VFMADD231PS  Z14, Z15, Z6
-	KMOVW        10(R9), K1
-	VMOVAPS.Z    Z7, K1, Z14
-	VFMADD231PS  Z14, Z15, Z7
-	KMOVW        12(R9), K1
-	VMOVAPS.Z    Z8, K1, Z14
-	VFMADD231PS  Z14, Z15, Z8
-	KMOVW        14(R9), K1
-	VMOVAPS.Z    Z9, K1, Z14
-	VFMADD231PS  Z14, Z15, Z9
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link62
-	JMP          summed
+	VBROADCASTSS (DX), Z10
+	VCMPPS       $0x1e, Z10, Z2, K1
+	KMOVW        K1, (R9)
+	VSUBPS       Z10, Z2, Z2
+	VMAXPS       Z2, Z0, Z2
+	VCMPPS       $0x1e, Z10, Z3, K1
+	KMOVW        K1, 2(R9)
+	VSUBPS       Z10, Z3, Z3
+	VMAXPS       Z3, Z0, Z3
+	VCMPPS       $0x1e, Z10, Z4, K1
+	KMOVW        K1, 4(R9)
+	VSUBPS       Z10, Z4, Z4
+	VMAXPS       Z4, Z0, Z4
+	VCMPPS       $0x1e, Z10, Z5, K1
+	KMOVW        K1, 6(R9)
+	VSUBPS       Z10, Z5, Z5
+	VMAXPS       Z5, Z0, Z5
+	VCMPPS       $0x1e, Z10, Z6, K1
+	KMOVW        K1, 8(R9)
+	VSUBPS       Z10, Z6, Z6
+	VMAXPS       Z6, Z0, Z6
+	VCMPPS       $0x1e, Z10, Z7, K1
+	KMOVW        K1, 10(R9)
+	VSUBPS       Z10, Z7, Z7
+	VMAXPS       Z7, Z0, Z7
+	VCMPPS       $0x1e, Z10, Z8, K1
+	KMOVW        K1, 12(R9)
+	VSUBPS       Z10, Z8, Z8
+	VMAXPS       Z8, Z0, Z8
+	VCMPPS       $0x1e, Z10, Z9, K1
+	KMOVW        K1, 14(R9)
+	VSUBPS       Z10, Z9, Z9
+	VMAXPS       Z9, Z0, Z9
+	ADDQ         $0x10, DX
+	JMP          link63
 
 other65:
-	VBROADCASTSS literalsSingle<>+0(SB), Z15
-	VBROADCASTSS literalsSingle<>+4(SB), Z10
-	KMOVW        (R9), K1
-	VMOVAPS.Z    Z2, K1, Z14
-	VFMADD231PS  Z14, Z15, Z2
-	VFMADD231PS  Z14, Z11, Z16
-	KMOVW        2(R9), K1
-	VMOVAPS.Z    Z3, K1, Z14
-	VFMADD231PS  Z14, Z15, Z3
-	VFMADD231PS  Z14, Z11, Z17
-	KMOVW        4(R9), K1
-	VMOVAPS.Z    Z4, K1, Z14
-	VFMADD231PS  Z14, Z15, Z4
-	VFMADD231PS  Z14, Z11, Z18
-	KMOVW        6(R9), K1
-	VMOVAPS.Z    Z5, K1, Z14
-	VFMADD231PS  Z14, Z15, Z5
-	VFMADD231PS  Z14, Z11, Z19
-	KMOVW        8(R9), K1
-	VMOVAPS.Z    Z6, K1, Z14
-	VFMADD231PS  Z14, Z15, Z6
-	VFMADD231PS  Z14, Z11, Z20
-	KMOVW        10(R9), K1
-	VMOVAPS.Z    Z7, K1, Z14
-	VFMADD231PS  Z14, Z15, Z7
-	VFMADD231PS  Z14, Z11, Z21
-	KMOVW        12(R9), K1
-	VMOVAPS.Z    Z8, K1, Z14
-	VFMADD231PS  Z14, Z15, Z8
-	VFMADD231PS  Z14, Z11, Z22
-	KMOVW        14(R9), K1
-	VMOVAPS.Z    Z9, K1, Z14
-	VFMADD231PS  Z14, Z15, Z9
-	VFMADD231PS  Z14, Z11, Z23
-	ADDQ         $0x08, DX
+	TESTB        $0x04, (AX)
+	JEQ          other66
+	VBROADCASTSS (DX), Z10
+	VCMPPS       $0x1e, Z10, Z2, K1
+	KMOVW        K1, (R9)
+	VSUBPS       Z10, Z2, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z2, Z12, Z16
+	VFMADD231PS  Z13, Z11, Z16
+	VFMADD231PS  Z13, Z14, Z2
+	VCMPPS       $0x1e, Z10, Z3, K1
+	KMOVW        K1, 2(R9)
+	VSUBPS       Z10, Z3, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z3, Z12, Z17
+	VFMADD231PS  Z13, Z11, Z17
+	VFMADD231PS  Z13, Z14, Z3
+	VCMPPS       $0x1e, Z10, Z4, K1
+	KMOVW        K1, 4(R9)
+	VSUBPS       Z10, Z4, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z4, Z12, Z18
+	VFMADD231PS  Z13, Z11, Z18
+	VFMADD231PS  Z13, Z14, Z4
+	VCMPPS       $0x1e, Z10, Z5, K1
+	KMOVW        K1, 6(R9)
+	VSUBPS       Z10, Z5, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z5, Z12, Z19
+	VFMADD231PS  Z13, Z11, Z19
+	VFMADD231PS  Z13, Z14, Z5
+	VCMPPS       $0x1e, Z10, Z6, K1
+	KMOVW        K1, 8(R9)
+	VSUBPS       Z10, Z6, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z6, Z12, Z20
+	VFMADD231PS  Z13, Z11, Z20
+	VFMADD231PS  Z13, Z14, Z6
+	VCMPPS       $0x1e, Z10, Z7, K1
+	KMOVW        K1, 10(R9)
+	VSUBPS       Z10, Z7, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z7, Z12, Z21
+	VFMADD231PS  Z13, Z11, Z21
+	VFMADD231PS  Z13, Z14, Z7
+	VCMPPS       $0x1e, Z10, Z8, K1
+	KMOVW        K1, 12(R9)
+	VSUBPS       Z10, Z8, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z8, Z12, Z22
+	VFMADD231PS  Z13, Z11, Z22
+	VFMADD231PS  Z13, Z14, Z8
+	VCMPPS       $0x1e, Z10, Z9, K1
+	KMOVW        K1, 14(R9)
+	VSUBPS       Z10, Z9, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z9, Z12, Z23
+	VFMADD231PS  Z13, Z11, Z23
+	VFMADD231PS  Z13, Z14, Z9
+	ADDQ         $0x10, DX
+	JMP          link63
+
+other66:
+	TESTB        $0x10, (AX)
+	JEQ          other67
+	VBROADCASTSS (DX), Z10
+	VCMPPS       $0x1e, Z10, Z2, K1
+	KMOVW        K1, (R9)
+	VSUBPS       Z10, Z2, Z2
+	VMAXPS       Z2, Z0, Z2
+	VFMADD213PS  Z16, Z11, Z2
+	VCMPPS       $0x1e, Z10, Z3, K1
+	KMOVW        K1, 2(R9)
+	VSUBPS       Z10, Z3, Z3
+	VMAXPS       Z3, Z0, Z3
+	VFMADD213PS  Z17, Z11, Z3
+	VCMPPS       $0x1e, Z10, Z4, K1
+	KMOVW        K1, 4(R9)
+	VSUBPS       Z10, Z4, Z4
+	VMAXPS       Z4, Z0, Z4
+	VFMADD213PS  Z18, Z11, Z4
+	VCMPPS       $0x1e, Z10, Z5, K1
+	KMOVW        K1, 6(R9)
+	VSUBPS       Z10, Z5, Z5
+	VMAXPS       Z5, Z0, Z5
+	VFMADD213PS  Z19, Z11, Z5
+	VCMPPS       $0x1e, Z10, Z6, K1
+	KMOVW        K1, 8(R9)
+	VSUBPS       Z10, Z6, Z6
+	VMAXPS       Z6, Z0, Z6
+	VFMADD213PS  Z20, Z11, Z6
+	VCMPPS       $0x1e, Z10, Z7, K1
+	KMOVW        K1, 10(R9)
+	VSUBPS       Z10, Z7, Z7
+	VMAXPS       Z7, Z0, Z7
+	VFMADD213PS  Z21, Z11, Z7
+	VCMPPS       $0x1e, Z10, Z8, K1
+	KMOVW        K1, 12(R9)
+	VSUBPS       Z10, Z8, Z8
+	VMAXPS       Z8, Z0, Z8
+	VFMADD213PS  Z22, Z11, Z8
+	VCMPPS       $0x1e, Z10, Z9, K1
+	KMOVW        K1, 14(R9)
+	VSUBPS       Z10, Z9, Z9
+	VMAXPS       Z9, Z0, Z9
+	VFMADD213PS  Z23, Z11, Z9
+	ADDQ         $0x10, DX
+	JMP          folded
+
+other67:
 	TESTB        $0x08, (AX)
-	JEQ          link62
-	JMP          summed
+	JEQ          other68
+	VBROADCASTSS (DX), Z10
+	VCMPPS       $0x1e, Z10, Z2, K1
+	KMOVW        K1, (R9)
+	VSUBPS       Z10, Z2, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z14, Z2
+	VCMPPS       $0x1e, Z10, Z3, K1
+	KMOVW        K1, 2(R9)
+	VSUBPS       Z10, Z3, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z14, Z3
+	VCMPPS       $0x1e, Z10, Z4, K1
+	KMOVW        K1, 4(R9)
+	VSUBPS       Z10, Z4, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z14, Z4
+	VCMPPS       $0x1e, Z10, Z5, K1
+	KMOVW        K1, 6(R9)
+	VSUBPS       Z10, Z5, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z14, Z5
+	VCMPPS       $0x1e, Z10, Z6, K1
+	KMOVW        K1, 8(R9)
+	VSUBPS       Z10, Z6, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z14, Z6
+	VCMPPS       $0x1e, Z10, Z7, K1
+	KMOVW        K1, 10(R9)
+	VSUBPS       Z10, Z7, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z14, Z7
+	VCMPPS       $0x1e, Z10, Z8, K1
+	KMOVW        K1, 12(R9)
+	VSUBPS       Z10, Z8, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z14, Z8
+	VCMPPS       $0x1e, Z10, Z9, K1
+	KMOVW        K1, 14(R9)
+	VSUBPS       Z10, Z9, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z14, Z9
+	ADDQ         $0x10, DX
+	JMP          link63
 
-unfold:
-	VMOVAPS Z2, Z16
-	VMOVAPS Z0, Z2
-	VMOVAPS Z3, Z17
-	VMOVAPS Z0, Z3
-	VMOVAPS Z4, Z18
-	VMOVAPS Z0, Z4
-	VMOVAPS Z5, Z19
-	VMOVAPS Z0, Z5
-	VMOVAPS Z6, Z20
-	VMOVAPS Z0, Z6
-	VMOVAPS Z7, Z21
-	VMOVAPS Z0, Z7
-	VMOVAPS Z8, Z22
-	VMOVAPS Z0, Z8
-	VMOVAPS Z9, Z23
-	VMOVAPS Z0, Z9
+other68:
+	VBROADCASTSS (DX), Z10
+	VCMPPS       $0x1e, Z10, Z2, K1
+	KMOVW        K1, (R9)
+	VSUBPS       Z10, Z2, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z11, Z16
+	VFMADD231PS  Z13, Z14, Z2
+	VCMPPS       $0x1e, Z10, Z3, K1
+	KMOVW        K1, 2(R9)
+	VSUBPS       Z10, Z3, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z11, Z17
+	VFMADD231PS  Z13, Z14, Z3
+	VCMPPS       $0x1e, Z10, Z4, K1
+	KMOVW        K1, 4(R9)
+	VSUBPS       Z10, Z4, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z11, Z18
+	VFMADD231PS  Z13, Z14, Z4
+	VCMPPS       $0x1e, Z10, Z5, K1
+	KMOVW        K1, 6(R9)
+	VSUBPS       Z10, Z5, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z11, Z19
+	VFMADD231PS  Z13, Z14, Z5
+	VCMPPS       $0x1e, Z10, Z6, K1
+	KMOVW        K1, 8(R9)
+	VSUBPS       Z10, Z6, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z11, Z20
+	VFMADD231PS  Z13, Z14, Z6
+	VCMPPS       $0x1e, Z10, Z7, K1
+	KMOVW        K1, 10(R9)
+	VSUBPS       Z10, Z7, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z11, Z21
+	VFMADD231PS  Z13, Z14, Z7
+	VCMPPS       $0x1e, Z10, Z8, K1
+	KMOVW        K1, 12(R9)
+	VSUBPS       Z10, Z8, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z11, Z22
+	VFMADD231PS  Z13, Z14, Z8
+	VCMPPS       $0x1e, Z10, Z9, K1
+	KMOVW        K1, 14(R9)
+	VSUBPS       Z10, Z9, Z13
+	VMAXPS       Z13, Z0, Z13
+	VFMADD231PS  Z13, Z11, Z23
+	VFMADD231PS  Z13, Z14, Z9
+	ADDQ         $0x10, DX
+	JMP          link63
 
-link67:
+foldReplay:
+	VBROADCASTSS literalsSingle<>+4(SB), Z10
+
+link69:
 	ADDQ         $0x04, AX
 	MOVL         (AX), R9
-	SHRQ         $0x04, R9
+	SHRQ         $0x05, R9
 	ADDQ         R9, R9
 	LEAQ         (SI)(R9*8), R9
 	VBROADCASTSS 4(DX), Z11
-	TESTB        $0x02, (AX)
-	JEQ          other68
-	VBROADCASTSS 12(DX), Z13
-	VBROADCASTSS literalsSingle<>+0(SB), Z15
-	VBROADCASTSS literalsSingle<>+4(SB), Z10
-	VFMADD231PS  Z16, Z13, Z2
+	VBROADCASTSS 8(DX), Z12
+	TESTB        $0x01, (AX)
+	JEQ          other70
+	KMOVW        (R9), K1
+	VMOVAPS.Z    Z2, K1, Z13
+	VFMADD231PS  Z2, Z12, Z16
+	VFMADD231PS  Z13, Z11, Z16
+	VFMADD231PS  Z13, Z14, Z2
 	KMOVW        16(R9), K1
 	VXORPS       Z10, Z2, K1, Z2
-	VMULPS       Z16, Z11, Z14
-	VFMADD231PS  Z2, Z15, Z14
-	KMOVW        (R9), K1
-	VMOVAPS.Z    Z14, K1, Z14
-	VADDPS       Z14, Z2, Z2
-	VFMADD231PS  Z17, Z13, Z3
+	KMOVW        2(R9), K1
+	VMOVAPS.Z    Z3, K1, Z13
+	VFMADD231PS  Z3, Z12, Z17
+	VFMADD231PS  Z13, Z11, Z17
+	VFMADD231PS  Z13, Z14, Z3
 	KMOVW        18(R9), K1
 	VXORPS       Z10, Z3, K1, Z3
-	VMULPS       Z17, Z11, Z14
-	VFMADD231PS  Z3, Z15, Z14
-	KMOVW        2(R9), K1
-	VMOVAPS.Z    Z14, K1, Z14
-	VADDPS       Z14, Z3, Z3
-	VFMADD231PS  Z18, Z13, Z4
+	KMOVW        4(R9), K1
+	VMOVAPS.Z    Z4, K1, Z13
+	VFMADD231PS  Z4, Z12, Z18
+	VFMADD231PS  Z13, Z11, Z18
+	VFMADD231PS  Z13, Z14, Z4
 	KMOVW        20(R9), K1
 	VXORPS       Z10, Z4, K1, Z4
-	VMULPS       Z18, Z11, Z14
-	VFMADD231PS  Z4, Z15, Z14
-	KMOVW        4(R9), K1
-	VMOVAPS.Z    Z14, K1, Z14
-	VADDPS       Z14, Z4, Z4
-	VFMADD231PS  Z19, Z13, Z5
+	KMOVW        6(R9), K1
+	VMOVAPS.Z    Z5, K1, Z13
+	VFMADD231PS  Z5, Z12, Z19
+	VFMADD231PS  Z13, Z11, Z19
+	VFMADD231PS  Z13, Z14, Z5
 	KMOVW        22(R9), K1
 	VXORPS       Z10, Z5, K1, Z5
-	VMULPS       Z19, Z11, Z14
-	VFMADD231PS  Z5, Z15, Z14
-	KMOVW        6(R9), K1
-	VMOVAPS.Z    Z14, K1, Z14
-	VADDPS       Z14, Z5, Z5
-	VFMADD231PS  Z20, Z13, Z6
+	KMOVW        8(R9), K1
+	VMOVAPS.Z    Z6, K1, Z13
+	VFMADD231PS  Z6, Z12, Z20
+	VFMADD231PS  Z13, Z11, Z20
+	VFMADD231PS  Z13, Z14, Z6
 	KMOVW        24(R9), K1
 	VXORPS       Z10, Z6, K1, Z6
-	VMULPS       Z20, Z11, Z14
-	VFMADD231PS  Z6, Z15, Z14
-	KMOVW        8(R9), K1
-	VMOVAPS.Z    Z14, K1, Z14
-	VADDPS       Z14, Z6, Z6
-	VFMADD231PS  Z21, Z13, Z7
+	KMOVW        10(R9), K1
+	VMOVAPS.Z    Z7, K1, Z13
+	VFMADD231PS  Z7, Z12, Z21
+	VFMADD231PS  Z13, Z11, Z21
+	VFMADD231PS  Z13, Z14, Z7
 	KMOVW        26(R9), K1
 	VXORPS       Z10, Z7, K1, Z7
-	VMULPS       Z21, Z11, Z14
-	VFMADD231PS  Z7, Z15, Z14
-	KMOVW        10(R9), K1
-	VMOVAPS.Z    Z14, K1, Z14
-	VADDPS       Z14, Z7, Z7
-	VFMADD231PS  Z22, Z13, Z8
+	KMOVW        12(R9), K1
+	VMOVAPS.Z    Z8, K1, Z13
+	VFMADD231PS  Z8, Z12, Z22
+	VFMADD231PS  Z13, Z11, Z22
+	VFMADD231PS  Z13, Z14, Z8
 	KMOVW        28(R9), K1
 	VXORPS       Z10, Z8, K1, Z8
-	VMULPS       Z22, Z11, Z14
-	VFMADD231PS  Z8, Z15, Z14
-	KMOVW        12(R9), K1
-	VMOVAPS.Z    Z14, K1, Z14
-	VADDPS       Z14, Z8, Z8
-	VFMADD231PS  Z23, Z13, Z9
+	KMOVW        14(R9), K1
+	VMOVAPS.Z    Z9, K1, Z13
+	VFMADD231PS  Z9, Z12, Z23
+	VFMADD231PS  Z13, Z11, Z23
+	VFMADD231PS  Z13, Z14, Z9
 	KMOVW        30(R9), K1
 	VXORPS       Z10, Z9, K1, Z9
-	VMULPS       Z23, Z11, Z14
-	VFMADD231PS  Z9, Z15, Z14
-	KMOVW        14(R9), K1
-	VMOVAPS.Z    Z14, K1, Z14
-	VADDPS       Z14, Z9, Z9
 	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link67
-	JMP          folded
-
-other68:
-	TESTB       $0x01, (AX)
-	JEQ         other69
-	VFMADD231PS Z16, Z11, Z2
-	KMOVW       (R9), K1
-	VMOVAPS.Z   Z2, K1, Z2
-	VFMADD231PS Z17, Z11, Z3
-	KMOVW       2(R9), K1
-	VMOVAPS.Z   Z3, K1, Z3
-	VFMADD231PS Z18, Z11, Z4
-	KMOVW       4(R9), K1
-	VMOVAPS.Z   Z4, K1, Z4
-	VFMADD231PS Z19, Z11, Z5
-	KMOVW       6(R9), K1
-	VMOVAPS.Z   Z5, K1, Z5
-	VFMADD231PS Z20, Z11, Z6
-	KMOVW       8(R9), K1
-	VMOVAPS.Z   Z6, K1, Z6
-	VFMADD231PS Z21, Z11, Z7
-	KMOVW       10(R9), K1
-	VMOVAPS.Z   Z7, K1, Z7
-	VFMADD231PS Z22, Z11, Z8
-	KMOVW       12(R9), K1
-	VMOVAPS.Z   Z8, K1, Z8
-	VFMADD231PS Z23, Z11, Z9
-	KMOVW       14(R9), K1
-	VMOVAPS.Z   Z9, K1, Z9
-	ADDQ        $0x08, DX
-	TESTB       $0x08, (AX)
-	JEQ         link67
-	JMP         folded
-
-other69:
-	TESTB        $0x04, (AX)
-	JEQ          other70
-	VBROADCASTSS literalsSingle<>+0(SB), Z15
-	VBROADCASTSS literalsSingle<>+4(SB), Z10
-	KMOVW        (R9), K1
-	VXORPS       Z10, Z2, K1, Z2
-	KMOVW        2(R9), K1
-	VXORPS       Z10, Z3, K1, Z3
-	KMOVW        4(R9), K1
-	VXORPS       Z10, Z4, K1, Z4
-	KMOVW        6(R9), K1
-	VXORPS       Z10, Z5, K1, Z5
-	KMOVW        8(R9), K1
-	VXORPS       Z10, Z6, K1, Z6
-	KMOVW        10(R9), K1
-	VXORPS       Z10, Z7, K1, Z7
-	KMOVW        12(R9), K1
-	VXORPS       Z10, Z8, K1, Z8
-	KMOVW        14(R9), K1
-	VXORPS       Z10, Z9, K1, Z9
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link67
-	JMP          folded
+	JMP          link69
 
 other70:
-	VBROADCASTSS literalsSingle<>+0(SB), Z15
+	TESTB     $0x02, (AX)
+	JEQ       other71
+	KMOVW     (R9), K1
+	VMOVAPS.Z Z2, K1, Z2
+	KMOVW     2(R9), K1
+	VMOVAPS.Z Z3, K1, Z3
+	KMOVW     4(R9), K1
+	VMOVAPS.Z Z4, K1, Z4
+	KMOVW     6(R9), K1
+	VMOVAPS.Z Z5, K1, Z5
+	KMOVW     8(R9), K1
+	VMOVAPS.Z Z6, K1, Z6
+	KMOVW     10(R9), K1
+	VMOVAPS.Z Z7, K1, Z7
+	KMOVW     12(R9), K1
+	VMOVAPS.Z Z8, K1, Z8
+	KMOVW     14(R9), K1
+	VMOVAPS.Z Z9, K1, Z9
+	ADDQ      $0x10, DX
+	JMP       link69
+
+other71:
+	TESTB       $0x04, (AX)
+	JEQ         other72
+	KMOVW       (R9), K1
+	VMOVAPS.Z   Z2, K1, Z13
+	VFMADD231PS Z2, Z12, Z16
+	VFMADD231PS Z13, Z11, Z16
+	VFMADD231PS Z13, Z14, Z2
+	KMOVW       2(R9), K1
+	VMOVAPS.Z   Z3, K1, Z13
+	VFMADD231PS Z3, Z12, Z17
+	VFMADD231PS Z13, Z11, Z17
+	VFMADD231PS Z13, Z14, Z3
+	KMOVW       4(R9), K1
+	VMOVAPS.Z   Z4, K1, Z13
+	VFMADD231PS Z4, Z12, Z18
+	VFMADD231PS Z13, Z11, Z18
+	VFMADD231PS Z13, Z14, Z4
+	KMOVW       6(R9), K1
+	VMOVAPS.Z   Z5, K1, Z13
+	VFMADD231PS Z5, Z12, Z19
+	VFMADD231PS Z13, Z11, Z19
+	VFMADD231PS Z13, Z14, Z5
+	KMOVW       8(R9), K1
+	VMOVAPS.Z   Z6, K1, Z13
+	VFMADD231PS Z6, Z12, Z20
+	VFMADD231PS Z13, Z11, Z20
+	VFMADD231PS Z13, Z14, Z6
+	KMOVW       10(R9), K1
+	VMOVAPS.Z   Z7, K1, Z13
+	VFMADD231PS Z7, Z12, Z21
+	VFMADD231PS Z13, Z11, Z21
+	VFMADD231PS Z13, Z14, Z7
+	KMOVW       12(R9), K1
+	VMOVAPS.Z   Z8, K1, Z13
+	VFMADD231PS Z8, Z12, Z22
+	VFMADD231PS Z13, Z11, Z22
+	VFMADD231PS Z13, Z14, Z8
+	KMOVW       14(R9), K1
+	VMOVAPS.Z   Z9, K1, Z13
+	VFMADD231PS Z9, Z12, Z23
+	VFMADD231PS Z13, Z11, Z23
+	VFMADD231PS Z13, Z14, Z9
+	ADDQ        $0x10, DX
+	JMP         link69
+
+other72:
+	TESTB       $0x10, (AX)
+	JEQ         other73
+	KMOVW       (R9), K1
+	VMOVAPS.Z   Z2, K1, Z2
+	VFMADD213PS Z16, Z11, Z2
+	KMOVW       2(R9), K1
+	VMOVAPS.Z   Z3, K1, Z3
+	VFMADD213PS Z17, Z11, Z3
+	KMOVW       4(R9), K1
+	VMOVAPS.Z   Z4, K1, Z4
+	VFMADD213PS Z18, Z11, Z4
+	KMOVW       6(R9), K1
+	VMOVAPS.Z   Z5, K1, Z5
+	VFMADD213PS Z19, Z11, Z5
+	KMOVW       8(R9), K1
+	VMOVAPS.Z   Z6, K1, Z6
+	VFMADD213PS Z20, Z11, Z6
+	KMOVW       10(R9), K1
+	VMOVAPS.Z   Z7, K1, Z7
+	VFMADD213PS Z21, Z11, Z7
+	KMOVW       12(R9), K1
+	VMOVAPS.Z   Z8, K1, Z8
+	VFMADD213PS Z22, Z11, Z8
+	KMOVW       14(R9), K1
+	VMOVAPS.Z   Z9, K1, Z9
+	VFMADD213PS Z23, Z11, Z9
+	ADDQ        $0x10, DX
+	JMP         folded
+
+other73:
+	TESTB       $0x08, (AX)
+	JEQ         other74
+	KMOVW       (R9), K1
+	VMOVAPS.Z   Z2, K1, Z13
+	VFMADD231PS Z13, Z14, Z2
+	KMOVW       2(R9), K1
+	VMOVAPS.Z   Z3, K1, Z13
+	VFMADD231PS Z13, Z14, Z3
+	KMOVW       4(R9), K1
+	VMOVAPS.Z   Z4, K1, Z13
+	VFMADD231PS Z13, Z14, Z4
+	KMOVW       6(R9), K1
+	VMOVAPS.Z   Z5, K1, Z13
+	VFMADD231PS Z13, Z14, Z5
+	KMOVW       8(R9), K1
+	VMOVAPS.Z   Z6, K1, Z13
+	VFMADD231PS Z13, Z14, Z6
+	KMOVW       10(R9), K1
+	VMOVAPS.Z   Z7, K1, Z13
+	VFMADD231PS Z13, Z14, Z7
+	KMOVW       12(R9), K1
+	VMOVAPS.Z   Z8, K1, Z13
+	VFMADD231PS Z13, Z14, Z8
+	KMOVW       14(R9), K1
+	VMOVAPS.Z   Z9, K1, Z13
+	VFMADD231PS Z13, Z14, Z9
+	ADDQ        $0x10, DX
+	JMP         link69
+
+other74:
+	KMOVW       (R9), K1
+	VMOVAPS.Z   Z2, K1, Z13
+	VFMADD231PS Z13, Z11, Z16
+	VFMADD231PS Z13, Z14, Z2
+	KMOVW       2(R9), K1
+	VMOVAPS.Z   Z3, K1, Z13
+	VFMADD231PS Z13, Z11, Z17
+	VFMADD231PS Z13, Z14, Z3
+	KMOVW       4(R9), K1
+	VMOVAPS.Z   Z4, K1, Z13
+	VFMADD231PS Z13, Z11, Z18
+	VFMADD231PS Z13, Z14, Z4
+	KMOVW       6(R9), K1
+	VMOVAPS.Z   Z5, K1, Z13
+	VFMADD231PS Z13, Z11, Z19
+	VFMADD231PS Z13, Z14, Z5
+	KMOVW       8(R9), K1
+	VMOVAPS.Z   Z6, K1, Z13
+	VFMADD231PS Z13, Z11, Z20
+	VFMADD231PS Z13, Z14, Z6
+	KMOVW       10(R9), K1
+	VMOVAPS.Z   Z7, K1, Z13
+	VFMADD231PS Z13, Z11, Z21
+	VFMADD231PS Z13, Z14, Z7
+	KMOVW       12(R9), K1
+	VMOVAPS.Z   Z8, K1, Z13
+	VFMADD231PS Z13, Z11, Z22
+	VFMADD231PS Z13, Z14, Z8
+	KMOVW       14(R9), K1
+	VMOVAPS.Z   Z9, K1, Z13
+	VFMADD231PS Z13, Z11, Z23
+	VFMADD231PS Z13, Z14, Z9
+	ADDQ        $0x10, DX
+	JMP         link69
+
+unfold:
 	VBROADCASTSS literalsSingle<>+4(SB), Z10
-	VMULPS       Z16, Z11, Z14
-	VFMADD231PS  Z2, Z15, Z14
+	ADDQ         $0x04, AX
+	MOVL         (AX), R9
+	SHRQ         $0x05, R9
+	ADDQ         R9, R9
+	LEAQ         (SI)(R9*8), R9
+	VBROADCASTSS 4(DX), Z11
+	VBROADCASTSS 8(DX), Z12
+	VMOVAPS      Z2, Z16
+	VMULPS       Z2, Z11, Z2
 	KMOVW        (R9), K1
-	VMOVAPS.Z    Z14, K1, Z14
-	VADDPS       Z14, Z2, Z2
-	VMULPS       Z17, Z11, Z14
-	VFMADD231PS  Z3, Z15, Z14
+	VMOVAPS.Z    Z2, K1, Z2
+	VMOVAPS      Z3, Z17
+	VMULPS       Z3, Z11, Z3
 	KMOVW        2(R9), K1
-	VMOVAPS.Z    Z14, K1, Z14
-	VADDPS       Z14, Z3, Z3
-	VMULPS       Z18, Z11, Z14
-	VFMADD231PS  Z4, Z15, Z14
+	VMOVAPS.Z    Z3, K1, Z3
+	VMOVAPS      Z4, Z18
+	VMULPS       Z4, Z11, Z4
 	KMOVW        4(R9), K1
-	VMOVAPS.Z    Z14, K1, Z14
-	VADDPS       Z14, Z4, Z4
-	VMULPS       Z19, Z11, Z14
-	VFMADD231PS  Z5, Z15, Z14
+	VMOVAPS.Z    Z4, K1, Z4
+	VMOVAPS      Z5, Z19
+	VMULPS       Z5, Z11, Z5
 	KMOVW        6(R9), K1
-	VMOVAPS.Z    Z14, K1, Z14
-	VADDPS       Z14, Z5, Z5
-	VMULPS       Z20, Z11, Z14
-	VFMADD231PS  Z6, Z15, Z14
+	VMOVAPS.Z    Z5, K1, Z5
+	VMOVAPS      Z6, Z20
+	VMULPS       Z6, Z11, Z6
 	KMOVW        8(R9), K1
-	VMOVAPS.Z    Z14, K1, Z14
-	VADDPS       Z14, Z6, Z6
-	VMULPS       Z21, Z11, Z14
-	VFMADD231PS  Z7, Z15, Z14
+	VMOVAPS.Z    Z6, K1, Z6
+	VMOVAPS      Z7, Z21
+	VMULPS       Z7, Z11, Z7
 	KMOVW        10(R9), K1
-	VMOVAPS.Z    Z14, K1, Z14
-	VADDPS       Z14, Z7, Z7
-	VMULPS       Z22, Z11, Z14
-	VFMADD231PS  Z8, Z15, Z14
+	VMOVAPS.Z    Z7, K1, Z7
+	VMOVAPS      Z8, Z22
+	VMULPS       Z8, Z11, Z8
 	KMOVW        12(R9), K1
-	VMOVAPS.Z    Z14, K1, Z14
-	VADDPS       Z14, Z8, Z8
-	VMULPS       Z23, Z11, Z14
-	VFMADD231PS  Z9, Z15, Z14
+	VMOVAPS.Z    Z8, K1, Z8
+	VMOVAPS      Z9, Z23
+	VMULPS       Z9, Z11, Z9
 	KMOVW        14(R9), K1
-	VMOVAPS.Z    Z14, K1, Z14
-	VADDPS       Z14, Z9, Z9
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link67
+	VMOVAPS.Z    Z9, K1, Z9
+	ADDQ         $0x10, DX
+
+link75:
+	ADDQ         $0x04, AX
+	MOVL         (AX), R9
+	SHRQ         $0x05, R9
+	ADDQ         R9, R9
+	LEAQ         (SI)(R9*8), R9
+	VBROADCASTSS 4(DX), Z11
+	VBROADCASTSS 8(DX), Z12
+	TESTB        $0x01, (AX)
+	JEQ          other76
+	KMOVW        16(R9), K1
+	VXORPS       Z10, Z2, K1, Z2
+	VMULPS       Z16, Z11, Z13
+	VFMADD231PS  Z2, Z14, Z13
+	KMOVW        (R9), K1
+	VMOVAPS.Z    Z13, K1, Z13
+	VFMADD231PS  Z16, Z12, Z2
+	VADDPS       Z13, Z2, Z2
+	KMOVW        18(R9), K1
+	VXORPS       Z10, Z3, K1, Z3
+	VMULPS       Z17, Z11, Z13
+	VFMADD231PS  Z3, Z14, Z13
+	KMOVW        2(R9), K1
+	VMOVAPS.Z    Z13, K1, Z13
+	VFMADD231PS  Z17, Z12, Z3
+	VADDPS       Z13, Z3, Z3
+	KMOVW        20(R9), K1
+	VXORPS       Z10, Z4, K1, Z4
+	VMULPS       Z18, Z11, Z13
+	VFMADD231PS  Z4, Z14, Z13
+	KMOVW        4(R9), K1
+	VMOVAPS.Z    Z13, K1, Z13
+	VFMADD231PS  Z18, Z12, Z4
+	VADDPS       Z13, Z4, Z4
+	KMOVW        22(R9), K1
+	VXORPS       Z10, Z5, K1, Z5
+	VMULPS       Z19, Z11, Z13
+	VFMADD231PS  Z5, Z14, Z13
+	KMOVW        6(R9), K1
+	VMOVAPS.Z    Z13, K1, Z13
+	VFMADD231PS  Z19, Z12, Z5
+	VADDPS       Z13, Z5, Z5
+	KMOVW        24(R9), K1
+	VXORPS       Z10, Z6, K1, Z6
+	VMULPS       Z20, Z11, Z13
+	VFMADD231PS  Z6, Z14, Z13
+	KMOVW        8(R9), K1
+	VMOVAPS.Z    Z13, K1, Z13
+	VFMADD231PS  Z20, Z12, Z6
+	VADDPS       Z13, Z6, Z6
+	KMOVW        26(R9), K1
+	VXORPS       Z10, Z7, K1, Z7
+	VMULPS       Z21, Z11, Z13
+	VFMADD231PS  Z7, Z14, Z13
+	KMOVW        10(R9), K1
+	VMOVAPS.Z    Z13, K1, Z13
+	VFMADD231PS  Z21, Z12, Z7
+	VADDPS       Z13, Z7, Z7
+	KMOVW        28(R9), K1
+	VXORPS       Z10, Z8, K1, Z8
+	VMULPS       Z22, Z11, Z13
+	VFMADD231PS  Z8, Z14, Z13
+	KMOVW        12(R9), K1
+	VMOVAPS.Z    Z13, K1, Z13
+	VFMADD231PS  Z22, Z12, Z8
+	VADDPS       Z13, Z8, Z8
+	KMOVW        30(R9), K1
+	VXORPS       Z10, Z9, K1, Z9
+	VMULPS       Z23, Z11, Z13
+	VFMADD231PS  Z9, Z14, Z13
+	KMOVW        14(R9), K1
+	VMOVAPS.Z    Z13, K1, Z13
+	VFMADD231PS  Z23, Z12, Z9
+	VADDPS       Z13, Z9, Z9
+	ADDQ         $0x10, DX
+	TESTB        $0x10, (AX)
+	JEQ          link75
 	JMP          folded
 
-summed:
-	VMOVAPS Z16, Z2
-	VMOVAPS Z17, Z3
-	VMOVAPS Z18, Z4
-	VMOVAPS Z19, Z5
-	VMOVAPS Z20, Z6
-	VMOVAPS Z21, Z7
-	VMOVAPS Z22, Z8
-	VMOVAPS Z23, Z9
+other76:
+	TESTB     $0x02, (AX)
+	JEQ       other77
+	KMOVW     (R9), K1
+	VMOVAPS.Z Z2, K1, Z2
+	KMOVW     2(R9), K1
+	VMOVAPS.Z Z3, K1, Z3
+	KMOVW     4(R9), K1
+	VMOVAPS.Z Z4, K1, Z4
+	KMOVW     6(R9), K1
+	VMOVAPS.Z Z5, K1, Z5
+	KMOVW     8(R9), K1
+	VMOVAPS.Z Z6, K1, Z6
+	KMOVW     10(R9), K1
+	VMOVAPS.Z Z7, K1, Z7
+	KMOVW     12(R9), K1
+	VMOVAPS.Z Z8, K1, Z8
+	KMOVW     14(R9), K1
+	VMOVAPS.Z Z9, K1, Z9
+	ADDQ      $0x10, DX
+	TESTB     $0x10, (AX)
+	JEQ       link75
+	JMP       folded
+
+other77:
+	TESTB       $0x04, (AX)
+	JEQ         other78
+	VMULPS      Z16, Z11, Z13
+	VFMADD231PS Z2, Z14, Z13
+	KMOVW       (R9), K1
+	VMOVAPS.Z   Z13, K1, Z13
+	VFMADD231PS Z16, Z12, Z2
+	VADDPS      Z13, Z2, Z2
+	VMULPS      Z17, Z11, Z13
+	VFMADD231PS Z3, Z14, Z13
+	KMOVW       2(R9), K1
+	VMOVAPS.Z   Z13, K1, Z13
+	VFMADD231PS Z17, Z12, Z3
+	VADDPS      Z13, Z3, Z3
+	VMULPS      Z18, Z11, Z13
+	VFMADD231PS Z4, Z14, Z13
+	KMOVW       4(R9), K1
+	VMOVAPS.Z   Z13, K1, Z13
+	VFMADD231PS Z18, Z12, Z4
+	VADDPS      Z13, Z4, Z4
+	VMULPS      Z19, Z11, Z13
+	VFMADD231PS Z5, Z14, Z13
+	KMOVW       6(R9), K1
+	VMOVAPS.Z   Z13, K1, Z13
+	VFMADD231PS Z19, Z12, Z5
+	VADDPS      Z13, Z5, Z5
+	VMULPS      Z20, Z11, Z13
+	VFMADD231PS Z6, Z14, Z13
+	KMOVW       8(R9), K1
+	VMOVAPS.Z   Z13, K1, Z13
+	VFMADD231PS Z20, Z12, Z6
+	VADDPS      Z13, Z6, Z6
+	VMULPS      Z21, Z11, Z13
+	VFMADD231PS Z7, Z14, Z13
+	KMOVW       10(R9), K1
+	VMOVAPS.Z   Z13, K1, Z13
+	VFMADD231PS Z21, Z12, Z7
+	VADDPS      Z13, Z7, Z7
+	VMULPS      Z22, Z11, Z13
+	VFMADD231PS Z8, Z14, Z13
+	KMOVW       12(R9), K1
+	VMOVAPS.Z   Z13, K1, Z13
+	VFMADD231PS Z22, Z12, Z8
+	VADDPS      Z13, Z8, Z8
+	VMULPS      Z23, Z11, Z13
+	VFMADD231PS Z9, Z14, Z13
+	KMOVW       14(R9), K1
+	VMOVAPS.Z   Z13, K1, Z13
+	VFMADD231PS Z23, Z12, Z9
+	VADDPS      Z13, Z9, Z9
+	ADDQ        $0x10, DX
+	TESTB       $0x10, (AX)
+	JEQ         link75
+	JMP         folded
+
+other78:
+	TESTB  $0x08, (AX)
+	JEQ    other79
+	KMOVW  (R9), K1
+	VXORPS Z10, Z2, K1, Z2
+	KMOVW  2(R9), K1
+	VXORPS Z10, Z3, K1, Z3
+	KMOVW  4(R9), K1
+	VXORPS Z10, Z4, K1, Z4
+	KMOVW  6(R9), K1
+	VXORPS Z10, Z5, K1, Z5
+	KMOVW  8(R9), K1
+	VXORPS Z10, Z6, K1, Z6
+	KMOVW  10(R9), K1
+	VXORPS Z10, Z7, K1, Z7
+	KMOVW  12(R9), K1
+	VXORPS Z10, Z8, K1, Z8
+	KMOVW  14(R9), K1
+	VXORPS Z10, Z9, K1, Z9
+	ADDQ   $0x10, DX
+	TESTB  $0x10, (AX)
+	JEQ    link75
+	JMP    folded
+
+other79:
+	VMULPS      Z16, Z11, Z13
+	VFMADD231PS Z2, Z14, Z13
+	KMOVW       (R9), K1
+	VMOVAPS.Z   Z13, K1, Z13
+	VADDPS      Z13, Z2, Z2
+	VMULPS      Z17, Z11, Z13
+	VFMADD231PS Z3, Z14, Z13
+	KMOVW       2(R9), K1
+	VMOVAPS.Z   Z13, K1, Z13
+	VADDPS      Z13, Z3, Z3
+	VMULPS      Z18, Z11, Z13
+	VFMADD231PS Z4, Z14, Z13
+	KMOVW       4(R9), K1
+	VMOVAPS.Z   Z13, K1, Z13
+	VADDPS      Z13, Z4, Z4
+	VMULPS      Z19, Z11, Z13
+	VFMADD231PS Z5, Z14, Z13
+	KMOVW       6(R9), K1
+	VMOVAPS.Z   Z13, K1, Z13
+	VADDPS      Z13, Z5, Z5
+	VMULPS      Z20, Z11, Z13
+	VFMADD231PS Z6, Z14, Z13
+	KMOVW       8(R9), K1
+	VMOVAPS.Z   Z13, K1, Z13
+	VADDPS      Z13, Z6, Z6
+	VMULPS      Z21, Z11, Z13
+	VFMADD231PS Z7, Z14, Z13
+	KMOVW       10(R9), K1
+	VMOVAPS.Z   Z13, K1, Z13
+	VADDPS      Z13, Z7, Z7
+	VMULPS      Z22, Z11, Z13
+	VFMADD231PS Z8, Z14, Z13
+	KMOVW       12(R9), K1
+	VMOVAPS.Z   Z13, K1, Z13
+	VADDPS      Z13, Z8, Z8
+	VMULPS      Z23, Z11, Z13
+	VFMADD231PS Z9, Z14, Z13
+	KMOVW       14(R9), K1
+	VMOVAPS.Z   Z13, K1, Z13
+	VADDPS      Z13, Z9, Z9
+	ADDQ        $0x10, DX
+	TESTB       $0x10, (AX)
+	JEQ         link75
 
 folded:
 	TESTL        $0x00000010, R8
-	JEQ          fed72
+	JEQ          fed80
 	VBROADCASTSS (DX), Z10
 	ADDQ         $0x04, DX
 	VFMADD231PS  Z2, Z10, Z24
@@ -9942,9 +13562,9 @@ folded:
 	VFMADD231PS  Z8, Z10, Z30
 	VFMADD231PS  Z9, Z10, Z31
 
-fed72:
+fed80:
 	TESTL   $0x00000020, R8
-	JNE     stored73
+	JNE     stored81
 	MOVL    4(AX), R8
 	SHLQ    $0x09, R8
 	ADDQ    BX, R8
@@ -9957,7 +13577,7 @@ fed72:
 	VMOVUPS Z8, 384(R8)
 	VMOVUPS Z9, 448(R8)
 
-stored73:
+stored81:
 	ADDQ $0x08, AX
 	CMPQ AX, CX
 	JCS  step
@@ -10198,10 +13818,919 @@ stored9:
 	JMP  done
 
 tile:
+	CMPQ         DI, $0x02
+	JEQ          general10
+	CMPL         R8, $0x00000405
+	JNE          other11
+	MOVL         36(AX), R8
+	SHLQ         $0x08, R8
+	ADDQ         BX, R8
+	VMOVUPS      (R8), Y2
+	VMOVUPS      32(R8), Y3
+	VMOVUPS      64(R8), Y4
+	VMOVUPS      96(R8), Y5
+	VMOVUPS      128(R8), Y6
+	VMOVUPS      160(R8), Y7
+	VMOVUPS      192(R8), Y8
+	VMOVUPS      224(R8), Y9
+	CMPQ         DI, $0x01
+	JEQ          record12
+	VBROADCASTSS (DX), Y10
+	VBROADCASTSS 16(DX), Y11
+	MOVL         4(AX), R8
+	SHLQ         $0x08, R8
+	ADDQ         BX, R8
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y2, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, (R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y3, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 32(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y4, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 64(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y5, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 96(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y6, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 128(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y7, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 160(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y8, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 192(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y9, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 224(R8)
+	VBROADCASTSS 4(DX), Y10
+	VBROADCASTSS 20(DX), Y11
+	MOVL         12(AX), R8
+	SHLQ         $0x08, R8
+	ADDQ         BX, R8
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y2, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, (R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y3, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 32(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y4, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 64(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y5, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 96(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y6, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 128(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y7, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 160(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y8, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 192(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y9, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 224(R8)
+	VBROADCASTSS 8(DX), Y10
+	VBROADCASTSS 24(DX), Y11
+	MOVL         20(AX), R8
+	SHLQ         $0x08, R8
+	ADDQ         BX, R8
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y2, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, (R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y3, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 32(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y4, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 64(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y5, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 96(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y6, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 128(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y7, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 160(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y8, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 192(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y9, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 224(R8)
+	VBROADCASTSS 12(DX), Y10
+	VBROADCASTSS 28(DX), Y11
+	MOVL         28(AX), R8
+	SHLQ         $0x08, R8
+	ADDQ         BX, R8
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y2, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, (R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y3, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 32(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y4, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 64(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y5, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 96(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y6, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 128(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y7, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 160(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y8, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 192(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y9, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 224(R8)
+	ADDQ         $0x20, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+record12:
+	VBROADCASTSS (DX), Y10
+	VBROADCASTSS 16(DX), Y11
+	MOVL         4(AX), R8
+	SHLQ         $0x08, R8
+	ADDQ         BX, R8
+	MOVL         8(AX), R11
+	LEAQ         (SI)(R11*8), R11
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y2, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, (R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, (R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y3, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 1(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 32(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y4, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 2(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 64(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y5, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 3(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 96(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y6, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 4(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 128(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y7, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 5(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 160(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y8, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 6(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 192(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y9, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 7(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 224(R8)
+	VBROADCASTSS 4(DX), Y10
+	VBROADCASTSS 20(DX), Y11
+	MOVL         12(AX), R8
+	SHLQ         $0x08, R8
+	ADDQ         BX, R8
+	MOVL         16(AX), R11
+	LEAQ         (SI)(R11*8), R11
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y2, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, (R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, (R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y3, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 1(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 32(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y4, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 2(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 64(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y5, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 3(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 96(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y6, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 4(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 128(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y7, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 5(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 160(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y8, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 6(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 192(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y9, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 7(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 224(R8)
+	VBROADCASTSS 8(DX), Y10
+	VBROADCASTSS 24(DX), Y11
+	MOVL         20(AX), R8
+	SHLQ         $0x08, R8
+	ADDQ         BX, R8
+	MOVL         24(AX), R11
+	LEAQ         (SI)(R11*8), R11
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y2, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, (R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, (R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y3, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 1(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 32(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y4, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 2(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 64(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y5, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 3(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 96(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y6, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 4(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 128(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y7, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 5(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 160(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y8, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 6(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 192(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y9, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 7(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 224(R8)
+	VBROADCASTSS 12(DX), Y10
+	VBROADCASTSS 28(DX), Y11
+	MOVL         28(AX), R8
+	SHLQ         $0x08, R8
+	ADDQ         BX, R8
+	MOVL         32(AX), R11
+	LEAQ         (SI)(R11*8), R11
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y2, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, (R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, (R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y3, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 1(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 32(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y4, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 2(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 64(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y5, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 3(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 96(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y6, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 4(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 128(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y7, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 5(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 160(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y8, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 6(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 192(R8)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y9, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R12
+	MOVB         R12, 7(R11)
+	VMAXPS       Y13, Y0, Y13
+	VMOVUPS      Y13, 224(R8)
+	ADDQ         $0x20, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+other11:
+	CMPL         R8, $0x00000435
+	JNE          other13
+	MOVL         36(AX), R8
+	SHLQ         $0x08, R8
+	ADDQ         BX, R8
+	VMOVUPS      (R8), Y2
+	VMOVUPS      32(R8), Y3
+	VMOVUPS      64(R8), Y4
+	VMOVUPS      96(R8), Y5
+	VMOVUPS      128(R8), Y6
+	VMOVUPS      160(R8), Y7
+	VMOVUPS      192(R8), Y8
+	VMOVUPS      224(R8), Y9
+	CMPQ         DI, $0x01
+	JEQ          record14
+	VBROADCASTSS (DX), Y10
+	VBROADCASTSS 16(DX), Y11
+	VBROADCASTSS 32(DX), Y12
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y2, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  (R9), Y12, Y13
+	VMOVUPS      Y13, (R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y3, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  32(R9), Y12, Y13
+	VMOVUPS      Y13, 32(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y4, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  64(R9), Y12, Y13
+	VMOVUPS      Y13, 64(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y5, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  96(R9), Y12, Y13
+	VMOVUPS      Y13, 96(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y6, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  128(R9), Y12, Y13
+	VMOVUPS      Y13, 128(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y7, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  160(R9), Y12, Y13
+	VMOVUPS      Y13, 160(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y8, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  192(R9), Y12, Y13
+	VMOVUPS      Y13, 192(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y9, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  224(R9), Y12, Y13
+	VMOVUPS      Y13, 224(R9)
+	VBROADCASTSS 4(DX), Y10
+	VBROADCASTSS 20(DX), Y11
+	VBROADCASTSS 36(DX), Y12
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y2, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  (R9), Y12, Y13
+	VMOVUPS      Y13, (R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y3, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  32(R9), Y12, Y13
+	VMOVUPS      Y13, 32(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y4, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  64(R9), Y12, Y13
+	VMOVUPS      Y13, 64(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y5, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  96(R9), Y12, Y13
+	VMOVUPS      Y13, 96(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y6, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  128(R9), Y12, Y13
+	VMOVUPS      Y13, 128(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y7, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  160(R9), Y12, Y13
+	VMOVUPS      Y13, 160(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y8, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  192(R9), Y12, Y13
+	VMOVUPS      Y13, 192(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y9, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  224(R9), Y12, Y13
+	VMOVUPS      Y13, 224(R9)
+	VBROADCASTSS 8(DX), Y10
+	VBROADCASTSS 24(DX), Y11
+	VBROADCASTSS 40(DX), Y12
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y2, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  (R9), Y12, Y13
+	VMOVUPS      Y13, (R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y3, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  32(R9), Y12, Y13
+	VMOVUPS      Y13, 32(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y4, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  64(R9), Y12, Y13
+	VMOVUPS      Y13, 64(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y5, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  96(R9), Y12, Y13
+	VMOVUPS      Y13, 96(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y6, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  128(R9), Y12, Y13
+	VMOVUPS      Y13, 128(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y7, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  160(R9), Y12, Y13
+	VMOVUPS      Y13, 160(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y8, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  192(R9), Y12, Y13
+	VMOVUPS      Y13, 192(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y9, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  224(R9), Y12, Y13
+	VMOVUPS      Y13, 224(R9)
+	VBROADCASTSS 12(DX), Y10
+	VBROADCASTSS 28(DX), Y11
+	VBROADCASTSS 44(DX), Y12
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y2, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  (R9), Y12, Y13
+	VMOVUPS      Y13, (R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y3, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  32(R9), Y12, Y13
+	VMOVUPS      Y13, 32(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y4, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  64(R9), Y12, Y13
+	VMOVUPS      Y13, 64(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y5, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  96(R9), Y12, Y13
+	VMOVUPS      Y13, 96(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y6, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  128(R9), Y12, Y13
+	VMOVUPS      Y13, 128(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y7, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  160(R9), Y12, Y13
+	VMOVUPS      Y13, 160(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y8, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  192(R9), Y12, Y13
+	VMOVUPS      Y13, 192(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y9, Y11, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  224(R9), Y12, Y13
+	VMOVUPS      Y13, 224(R9)
+	ADDQ         $0x30, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+record14:
+	VBROADCASTSS (DX), Y10
+	VBROADCASTSS 16(DX), Y11
+	VBROADCASTSS 32(DX), Y12
+	MOVL         8(AX), R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y2, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, (R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  (R9), Y12, Y13
+	VMOVUPS      Y13, (R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y3, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 1(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  32(R9), Y12, Y13
+	VMOVUPS      Y13, 32(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y4, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 2(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  64(R9), Y12, Y13
+	VMOVUPS      Y13, 64(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y5, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 3(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  96(R9), Y12, Y13
+	VMOVUPS      Y13, 96(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y6, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 4(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  128(R9), Y12, Y13
+	VMOVUPS      Y13, 128(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y7, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 5(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  160(R9), Y12, Y13
+	VMOVUPS      Y13, 160(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y8, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 6(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  192(R9), Y12, Y13
+	VMOVUPS      Y13, 192(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y9, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 7(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  224(R9), Y12, Y13
+	VMOVUPS      Y13, 224(R9)
+	VBROADCASTSS 4(DX), Y10
+	VBROADCASTSS 20(DX), Y11
+	VBROADCASTSS 36(DX), Y12
+	MOVL         16(AX), R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y2, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, (R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  (R9), Y12, Y13
+	VMOVUPS      Y13, (R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y3, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 1(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  32(R9), Y12, Y13
+	VMOVUPS      Y13, 32(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y4, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 2(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  64(R9), Y12, Y13
+	VMOVUPS      Y13, 64(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y5, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 3(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  96(R9), Y12, Y13
+	VMOVUPS      Y13, 96(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y6, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 4(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  128(R9), Y12, Y13
+	VMOVUPS      Y13, 128(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y7, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 5(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  160(R9), Y12, Y13
+	VMOVUPS      Y13, 160(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y8, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 6(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  192(R9), Y12, Y13
+	VMOVUPS      Y13, 192(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y9, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 7(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  224(R9), Y12, Y13
+	VMOVUPS      Y13, 224(R9)
+	VBROADCASTSS 8(DX), Y10
+	VBROADCASTSS 24(DX), Y11
+	VBROADCASTSS 40(DX), Y12
+	MOVL         24(AX), R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y2, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, (R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  (R9), Y12, Y13
+	VMOVUPS      Y13, (R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y3, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 1(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  32(R9), Y12, Y13
+	VMOVUPS      Y13, 32(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y4, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 2(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  64(R9), Y12, Y13
+	VMOVUPS      Y13, 64(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y5, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 3(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  96(R9), Y12, Y13
+	VMOVUPS      Y13, 96(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y6, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 4(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  128(R9), Y12, Y13
+	VMOVUPS      Y13, 128(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y7, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 5(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  160(R9), Y12, Y13
+	VMOVUPS      Y13, 160(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y8, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 6(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  192(R9), Y12, Y13
+	VMOVUPS      Y13, 192(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y9, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 7(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  224(R9), Y12, Y13
+	VMOVUPS      Y13, 224(R9)
+	VBROADCASTSS 12(DX), Y10
+	VBROADCASTSS 28(DX), Y11
+	VBROADCASTSS 44(DX), Y12
+	MOVL         32(AX), R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y2, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, (R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  (R9), Y12, Y13
+	VMOVUPS      Y13, (R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y3, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 1(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  32(R9), Y12, Y13
+	VMOVUPS      Y13, 32(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y4, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 2(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  64(R9), Y12, Y13
+	VMOVUPS      Y13, 64(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y5, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 3(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  96(R9), Y12, Y13
+	VMOVUPS      Y13, 96(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y6, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 4(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  128(R9), Y12, Y13
+	VMOVUPS      Y13, 128(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y7, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 5(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  160(R9), Y12, Y13
+	VMOVUPS      Y13, 160(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y8, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 6(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  192(R9), Y12, Y13
+	VMOVUPS      Y13, 192(R9)
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y9, Y11, Y13
+	VCMPPS       $0x1e, Y0, Y13, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 7(R8)
+	VMAXPS       Y13, Y0, Y13
+	VFMADD213PS  224(R9), Y12, Y13
+	VMOVUPS      Y13, 224(R9)
+	ADDQ         $0x30, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+other13:
+general10:
 	MOVQ         R8, R11
 	SHRQ         $0x0a, R11
 	TESTL        $0x00000002, R8
-	JNE          resume10
+	JNE          resume15
 	VBROADCASTSS (DX), Y2
 	VMOVAPS      Y2, Y3
 	VBROADCASTSS 4(DX), Y4
@@ -10210,9 +14739,9 @@ tile:
 	VMOVAPS      Y6, Y7
 	VBROADCASTSS 12(DX), Y8
 	VMOVAPS      Y8, Y9
-	JMP          started11
+	JMP          started16
 
-resume10:
+resume15:
 	MOVL    4(AX), R12
 	SHLQ    $0x08, R12
 	ADDQ    BX, R12
@@ -10234,14 +14763,14 @@ resume10:
 	VMOVUPS (R12), Y8
 	VMOVUPS 32(R12), Y9
 
-started11:
+started16:
 	LEAQ  36(AX), R12
 	LEAQ  16(DX), R13
 	LEAQ  (R12)(R11*4), R14
 	TESTQ R11, R11
-	JEQ   summed13
+	JEQ   summed18
 
-term12:
+term17:
 	MOVL         (R12), R15
 	SHLQ         $0x08, R15
 	ADDQ         BX, R15
@@ -10262,14 +14791,14 @@ term12:
 	ADDQ         $0x10, R13
 	ADDQ         $0x04, R12
 	CMPQ         R12, R14
-	JCS          term12
+	JCS          term17
 
-summed13:
+summed18:
 	TESTL   $0x00000004, R8
-	JEQ     activated14
+	JEQ     activated19
 	CMPQ    DI, $0x01
-	JCS     rectify16
-	JEQ     record15
+	JCS     rectify21
+	JEQ     record20
 	MOVL    8(AX), R12
 	LEAQ    (SI)(R12*8), R12
 	MOVBQZX (R12), R14
@@ -10302,9 +14831,9 @@ summed13:
 	MOVBQZX 1(R12), R12
 	SHLQ    $0x05, R12
 	VANDPS  (R10)(R12*1), Y9, Y9
-	JMP     activated14
+	JMP     activated19
 
-record15:
+record20:
 	MOVL      8(AX), R12
 	LEAQ      (SI)(R12*8), R12
 	VCMPPS    $0x1e, Y0, Y2, Y1
@@ -10338,7 +14867,7 @@ record15:
 	VMOVMSKPS Y1, R14
 	MOVB      R14, 1(R12)
 
-rectify16:
+rectify21:
 	VMAXPS Y2, Y0, Y2
 	VMAXPS Y3, Y0, Y3
 	VMAXPS Y4, Y0, Y4
@@ -10348,9 +14877,9 @@ rectify16:
 	VMAXPS Y8, Y0, Y8
 	VMAXPS Y9, Y0, Y9
 
-activated14:
+activated19:
 	TESTL        $0x00000010, R8
-	JEQ          fed17
+	JEQ          fed22
 	VBROADCASTSS (R13), Y10
 	VBROADCASTSS 4(R13), Y11
 	VBROADCASTSS 8(R13), Y12
@@ -10369,9 +14898,9 @@ activated14:
 	VFMADD231PS  Y9, Y13, Y1
 	VMOVUPS      Y1, 32(R9)
 
-fed17:
+fed22:
 	TESTL   $0x00000020, R8
-	JNE     stored18
+	JNE     stored23
 	MOVL    4(AX), R12
 	SHLQ    $0x08, R12
 	ADDQ    BX, R12
@@ -10393,9 +14922,9 @@ fed17:
 	VMOVUPS Y8, (R12)
 	VMOVUPS Y9, 32(R12)
 
-stored18:
+stored23:
 	TESTL        $0x00000002, R8
-	JNE          resume19
+	JNE          resume24
 	VBROADCASTSS (DX), Y2
 	VMOVAPS      Y2, Y3
 	VBROADCASTSS 4(DX), Y4
@@ -10404,9 +14933,9 @@ stored18:
 	VMOVAPS      Y6, Y7
 	VBROADCASTSS 12(DX), Y8
 	VMOVAPS      Y8, Y9
-	JMP          started20
+	JMP          started25
 
-resume19:
+resume24:
 	MOVL    4(AX), R12
 	SHLQ    $0x08, R12
 	ADDQ    BX, R12
@@ -10428,14 +14957,14 @@ resume19:
 	VMOVUPS 64(R12), Y8
 	VMOVUPS 96(R12), Y9
 
-started20:
+started25:
 	LEAQ  36(AX), R12
 	LEAQ  16(DX), R13
 	LEAQ  (R12)(R11*4), R14
 	TESTQ R11, R11
-	JEQ   summed22
+	JEQ   summed27
 
-term21:
+term26:
 	MOVL         (R12), R15
 	SHLQ         $0x08, R15
 	ADDQ         BX, R15
@@ -10456,14 +14985,14 @@ term21:
 	ADDQ         $0x10, R13
 	ADDQ         $0x04, R12
 	CMPQ         R12, R14
-	JCS          term21
+	JCS          term26
 
-summed22:
+summed27:
 	TESTL   $0x00000004, R8
-	JEQ     activated23
+	JEQ     activated28
 	CMPQ    DI, $0x01
-	JCS     rectify25
-	JEQ     record24
+	JCS     rectify30
+	JEQ     record29
 	MOVL    8(AX), R12
 	LEAQ    (SI)(R12*8), R12
 	MOVBQZX 2(R12), R14
@@ -10496,9 +15025,9 @@ summed22:
 	MOVBQZX 3(R12), R12
 	SHLQ    $0x05, R12
 	VANDPS  (R10)(R12*1), Y9, Y9
-	JMP     activated23
+	JMP     activated28
 
-record24:
+record29:
 	MOVL      8(AX), R12
 	LEAQ      (SI)(R12*8), R12
 	VCMPPS    $0x1e, Y0, Y2, Y1
@@ -10532,7 +15061,7 @@ record24:
 	VMOVMSKPS Y1, R14
 	MOVB      R14, 3(R12)
 
-rectify25:
+rectify30:
 	VMAXPS Y2, Y0, Y2
 	VMAXPS Y3, Y0, Y3
 	VMAXPS Y4, Y0, Y4
@@ -10542,9 +15071,9 @@ rectify25:
 	VMAXPS Y8, Y0, Y8
 	VMAXPS Y9, Y0, Y9
 
-activated23:
+activated28:
 	TESTL        $0x00000010, R8
-	JEQ          fed26
+	JEQ          fed31
 	VBROADCASTSS (R13), Y10
 	VBROADCASTSS 4(R13), Y11
 	VBROADCASTSS 8(R13), Y12
@@ -10563,9 +15092,9 @@ activated23:
 	VFMADD231PS  Y9, Y13, Y1
 	VMOVUPS      Y1, 96(R9)
 
-fed26:
+fed31:
 	TESTL   $0x00000020, R8
-	JNE     stored27
+	JNE     stored32
 	MOVL    4(AX), R12
 	SHLQ    $0x08, R12
 	ADDQ    BX, R12
@@ -10587,9 +15116,9 @@ fed26:
 	VMOVUPS Y8, 64(R12)
 	VMOVUPS Y9, 96(R12)
 
-stored27:
+stored32:
 	TESTL        $0x00000002, R8
-	JNE          resume28
+	JNE          resume33
 	VBROADCASTSS (DX), Y2
 	VMOVAPS      Y2, Y3
 	VBROADCASTSS 4(DX), Y4
@@ -10598,9 +15127,9 @@ stored27:
 	VMOVAPS      Y6, Y7
 	VBROADCASTSS 12(DX), Y8
 	VMOVAPS      Y8, Y9
-	JMP          started29
+	JMP          started34
 
-resume28:
+resume33:
 	MOVL    4(AX), R12
 	SHLQ    $0x08, R12
 	ADDQ    BX, R12
@@ -10622,14 +15151,14 @@ resume28:
 	VMOVUPS 128(R12), Y8
 	VMOVUPS 160(R12), Y9
 
-started29:
+started34:
 	LEAQ  36(AX), R12
 	LEAQ  16(DX), R13
 	LEAQ  (R12)(R11*4), R14
 	TESTQ R11, R11
-	JEQ   summed31
+	JEQ   summed36
 
-term30:
+term35:
 	MOVL         (R12), R15
 	SHLQ         $0x08, R15
 	ADDQ         BX, R15
@@ -10650,14 +15179,14 @@ term30:
 	ADDQ         $0x10, R13
 	ADDQ         $0x04, R12
 	CMPQ         R12, R14
-	JCS          term30
+	JCS          term35
 
-summed31:
+summed36:
 	TESTL   $0x00000004, R8
-	JEQ     activated32
+	JEQ     activated37
 	CMPQ    DI, $0x01
-	JCS     rectify34
-	JEQ     record33
+	JCS     rectify39
+	JEQ     record38
 	MOVL    8(AX), R12
 	LEAQ    (SI)(R12*8), R12
 	MOVBQZX 4(R12), R14
@@ -10690,9 +15219,9 @@ summed31:
 	MOVBQZX 5(R12), R12
 	SHLQ    $0x05, R12
 	VANDPS  (R10)(R12*1), Y9, Y9
-	JMP     activated32
+	JMP     activated37
 
-record33:
+record38:
 	MOVL      8(AX), R12
 	LEAQ      (SI)(R12*8), R12
 	VCMPPS    $0x1e, Y0, Y2, Y1
@@ -10726,7 +15255,7 @@ record33:
 	VMOVMSKPS Y1, R14
 	MOVB      R14, 5(R12)
 
-rectify34:
+rectify39:
 	VMAXPS Y2, Y0, Y2
 	VMAXPS Y3, Y0, Y3
 	VMAXPS Y4, Y0, Y4
@@ -10736,9 +15265,9 @@ rectify34:
 	VMAXPS Y8, Y0, Y8
 	VMAXPS Y9, Y0, Y9
 
-activated32:
+activated37:
 	TESTL        $0x00000010, R8
-	JEQ          fed35
+	JEQ          fed40
 	VBROADCASTSS (R13), Y10
 	VBROADCASTSS 4(R13), Y11
 	VBROADCASTSS 8(R13), Y12
@@ -10757,9 +15286,9 @@ activated32:
 	VFMADD231PS  Y9, Y13, Y1
 	VMOVUPS      Y1, 160(R9)
 
-fed35:
+fed40:
 	TESTL   $0x00000020, R8
-	JNE     stored36
+	JNE     stored41
 	MOVL    4(AX), R12
 	SHLQ    $0x08, R12
 	ADDQ    BX, R12
@@ -10781,9 +15310,9 @@ fed35:
 	VMOVUPS Y8, 128(R12)
 	VMOVUPS Y9, 160(R12)
 
-stored36:
+stored41:
 	TESTL        $0x00000002, R8
-	JNE          resume37
+	JNE          resume42
 	VBROADCASTSS (DX), Y2
 	VMOVAPS      Y2, Y3
 	VBROADCASTSS 4(DX), Y4
@@ -10792,9 +15321,9 @@ stored36:
 	VMOVAPS      Y6, Y7
 	VBROADCASTSS 12(DX), Y8
 	VMOVAPS      Y8, Y9
-	JMP          started38
+	JMP          started43
 
-resume37:
+resume42:
 	MOVL    4(AX), R12
 	SHLQ    $0x08, R12
 	ADDQ    BX, R12
@@ -10816,14 +15345,14 @@ resume37:
 	VMOVUPS 192(R12), Y8
 	VMOVUPS 224(R12), Y9
 
-started38:
+started43:
 	LEAQ  36(AX), R12
 	LEAQ  16(DX), R13
 	LEAQ  (R12)(R11*4), DX
 	TESTQ R11, R11
-	JEQ   summed40
+	JEQ   summed45
 
-term39:
+term44:
 	MOVL         (R12), R11
 	SHLQ         $0x08, R11
 	ADDQ         BX, R11
@@ -10844,14 +15373,14 @@ term39:
 	ADDQ         $0x10, R13
 	ADDQ         $0x04, R12
 	CMPQ         R12, DX
-	JCS          term39
+	JCS          term44
 
-summed40:
+summed45:
 	TESTL   $0x00000004, R8
-	JEQ     activated41
+	JEQ     activated46
 	CMPQ    DI, $0x01
-	JCS     rectify43
-	JEQ     record42
+	JCS     rectify48
+	JEQ     record47
 	MOVL    8(AX), DX
 	LEAQ    (SI)(DX*8), DX
 	MOVBQZX 6(DX), R11
@@ -10884,9 +15413,9 @@ summed40:
 	MOVBQZX 7(DX), DX
 	SHLQ    $0x05, DX
 	VANDPS  (R10)(DX*1), Y9, Y9
-	JMP     activated41
+	JMP     activated46
 
-record42:
+record47:
 	MOVL      8(AX), DX
 	LEAQ      (SI)(DX*8), DX
 	VCMPPS    $0x1e, Y0, Y2, Y1
@@ -10920,7 +15449,7 @@ record42:
 	VMOVMSKPS Y1, R11
 	MOVB      R11, 7(DX)
 
-rectify43:
+rectify48:
 	VMAXPS Y2, Y0, Y2
 	VMAXPS Y3, Y0, Y3
 	VMAXPS Y4, Y0, Y4
@@ -10930,9 +15459,9 @@ rectify43:
 	VMAXPS Y8, Y0, Y8
 	VMAXPS Y9, Y0, Y9
 
-activated41:
+activated46:
 	TESTL        $0x00000010, R8
-	JEQ          fed44
+	JEQ          fed49
 	VBROADCASTSS (R13), Y10
 	VBROADCASTSS 4(R13), Y11
 	VBROADCASTSS 8(R13), Y12
@@ -10951,9 +15480,9 @@ activated41:
 	VFMADD231PS  Y9, Y13, Y1
 	VMOVUPS      Y1, 224(R9)
 
-fed44:
+fed49:
 	TESTL   $0x00000020, R8
-	JNE     stored45
+	JNE     stored50
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	ADDQ    BX, DX
@@ -10975,7 +15504,7 @@ fed44:
 	VMOVUPS Y8, 192(AX)
 	VMOVUPS Y9, 224(AX)
 
-stored45:
+stored50:
 	MOVQ R12, AX
 	MOVQ R13, DX
 	CMPQ AX, CX
@@ -10984,7 +15513,7 @@ stored45:
 
 follow:
 	CMPL         R8, $0x00000800
-	JCC          longer46
+	JCC          longer51
 	VBROADCASTSS (DX), Y10
 	VBROADCASTSS 4(DX), Y11
 	VFMADD213PS  Y10, Y11, Y2
@@ -10997,10 +15526,10 @@ follow:
 	VFMADD213PS  Y10, Y11, Y9
 	ADDQ         $0x08, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated47
+	JEQ          activated52
 	CMPQ         DI, $0x01
-	JCS          rectify49
-	JEQ          record48
+	JCS          rectify54
+	JEQ          record53
 	MOVL         8(AX), R11
 	LEAQ         (SI)(R11*8), R11
 	MOVBQZX      (R11), R12
@@ -11027,9 +15556,9 @@ follow:
 	MOVBQZX      7(R11), R11
 	SHLQ         $0x05, R11
 	VANDPS       (R10)(R11*1), Y9, Y9
-	JMP          activated47
+	JMP          activated52
 
-record48:
+record53:
 	MOVL      8(AX), R11
 	LEAQ      (SI)(R11*8), R11
 	VCMPPS    $0x1e, Y0, Y2, Y1
@@ -11057,7 +15586,7 @@ record48:
 	VMOVMSKPS Y1, R12
 	MOVB      R12, 7(R11)
 
-rectify49:
+rectify54:
 	VMAXPS Y2, Y0, Y2
 	VMAXPS Y3, Y0, Y3
 	VMAXPS Y4, Y0, Y4
@@ -11067,9 +15596,9 @@ rectify49:
 	VMAXPS Y8, Y0, Y8
 	VMAXPS Y9, Y0, Y9
 
-activated47:
+activated52:
 	TESTL        $0x00000010, R8
-	JEQ          fed50
+	JEQ          fed55
 	VBROADCASTSS (DX), Y10
 	ADDQ         $0x04, DX
 	VMOVUPS      (R9), Y1
@@ -11097,9 +15626,9 @@ activated47:
 	VFMADD231PS  Y9, Y10, Y1
 	VMOVUPS      Y1, 224(R9)
 
-fed50:
+fed55:
 	TESTL   $0x00000020, R8
-	JNE     stored51
+	JNE     stored56
 	MOVL    4(AX), R8
 	SHLQ    $0x08, R8
 	ADDQ    BX, R8
@@ -11112,15 +15641,15 @@ fed50:
 	VMOVUPS Y8, 192(R8)
 	VMOVUPS Y9, 224(R8)
 
-stored51:
+stored56:
 	ADDQ $0x10, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
-longer46:
+longer51:
 	CMPL         R8, $0x00000c00
-	JCC          longer52
+	JCC          longer57
 	VBROADCASTSS (DX), Y10
 	VBROADCASTSS 4(DX), Y11
 	VBROADCASTSS 8(DX), Y12
@@ -11153,10 +15682,10 @@ longer46:
 	VFMADD213PS  Y1, Y12, Y9
 	ADDQ         $0x0c, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated53
+	JEQ          activated58
 	CMPQ         DI, $0x01
-	JCS          rectify55
-	JEQ          record54
+	JCS          rectify60
+	JEQ          record59
 	MOVL         8(AX), R11
 	LEAQ         (SI)(R11*8), R11
 	MOVBQZX      (R11), R12
@@ -11183,9 +15712,9 @@ longer46:
 	MOVBQZX      7(R11), R11
 	SHLQ         $0x05, R11
 	VANDPS       (R10)(R11*1), Y9, Y9
-	JMP          activated53
+	JMP          activated58
 
-record54:
+record59:
 	MOVL      8(AX), R11
 	LEAQ      (SI)(R11*8), R11
 	VCMPPS    $0x1e, Y0, Y2, Y1
@@ -11213,7 +15742,7 @@ record54:
 	VMOVMSKPS Y1, R12
 	MOVB      R12, 7(R11)
 
-rectify55:
+rectify60:
 	VMAXPS Y2, Y0, Y2
 	VMAXPS Y3, Y0, Y3
 	VMAXPS Y4, Y0, Y4
@@ -11223,9 +15752,9 @@ rectify55:
 	VMAXPS Y8, Y0, Y8
 	VMAXPS Y9, Y0, Y9
 
-activated53:
+activated58:
 	TESTL        $0x00000010, R8
-	JEQ          fed56
+	JEQ          fed61
 	VBROADCASTSS (DX), Y10
 	ADDQ         $0x04, DX
 	VMOVUPS      (R9), Y1
@@ -11253,9 +15782,9 @@ activated53:
 	VFMADD231PS  Y9, Y10, Y1
 	VMOVUPS      Y1, 224(R9)
 
-fed56:
+fed61:
 	TESTL   $0x00000020, R8
-	JNE     stored57
+	JNE     stored62
 	MOVL    4(AX), R8
 	SHLQ    $0x08, R8
 	ADDQ    BX, R8
@@ -11268,15 +15797,15 @@ fed56:
 	VMOVUPS Y8, 192(R8)
 	VMOVUPS Y9, 224(R8)
 
-stored57:
+stored62:
 	ADDQ $0x14, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
-longer52:
+longer57:
 	CMPL         R8, $0x00001000
-	JCC          longer58
+	JCC          longer63
 	VBROADCASTSS (DX), Y10
 	VBROADCASTSS 4(DX), Y11
 	VBROADCASTSS 8(DX), Y12
@@ -11321,10 +15850,10 @@ longer52:
 	VFMADD213PS  Y1, Y13, Y9
 	ADDQ         $0x10, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated59
+	JEQ          activated64
 	CMPQ         DI, $0x01
-	JCS          rectify61
-	JEQ          record60
+	JCS          rectify66
+	JEQ          record65
 	MOVL         8(AX), R11
 	LEAQ         (SI)(R11*8), R11
 	MOVBQZX      (R11), R12
@@ -11351,9 +15880,9 @@ longer52:
 	MOVBQZX      7(R11), R11
 	SHLQ         $0x05, R11
 	VANDPS       (R10)(R11*1), Y9, Y9
-	JMP          activated59
+	JMP          activated64
 
-record60:
+record65:
 	MOVL      8(AX), R11
 	LEAQ      (SI)(R11*8), R11
 	VCMPPS    $0x1e, Y0, Y2, Y1
@@ -11381,7 +15910,7 @@ record60:
 	VMOVMSKPS Y1, R12
 	MOVB      R12, 7(R11)
 
-rectify61:
+rectify66:
 	VMAXPS Y2, Y0, Y2
 	VMAXPS Y3, Y0, Y3
 	VMAXPS Y4, Y0, Y4
@@ -11391,9 +15920,9 @@ rectify61:
 	VMAXPS Y8, Y0, Y8
 	VMAXPS Y9, Y0, Y9
 
-activated59:
+activated64:
 	TESTL        $0x00000010, R8
-	JEQ          fed62
+	JEQ          fed67
 	VBROADCASTSS (DX), Y10
 	ADDQ         $0x04, DX
 	VMOVUPS      (R9), Y1
@@ -11421,9 +15950,9 @@ activated59:
 	VFMADD231PS  Y9, Y10, Y1
 	VMOVUPS      Y1, 224(R9)
 
-fed62:
+fed67:
 	TESTL   $0x00000020, R8
-	JNE     stored63
+	JNE     stored68
 	MOVL    4(AX), R8
 	SHLQ    $0x08, R8
 	ADDQ    BX, R8
@@ -11436,13 +15965,13 @@ fed62:
 	VMOVUPS Y8, 192(R8)
 	VMOVUPS Y9, 224(R8)
 
-stored63:
+stored68:
 	ADDQ $0x18, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
-longer58:
+longer63:
 	VBROADCASTSS (DX), Y10
 	VBROADCASTSS 4(DX), Y11
 	VBROADCASTSS 8(DX), Y12
@@ -11499,10 +16028,10 @@ longer58:
 	VFMADD213PS  Y1, Y14, Y9
 	ADDQ         $0x14, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated65
+	JEQ          activated70
 	CMPQ         DI, $0x01
-	JCS          rectify67
-	JEQ          record66
+	JCS          rectify72
+	JEQ          record71
 	MOVL         8(AX), R11
 	LEAQ         (SI)(R11*8), R11
 	MOVBQZX      (R11), R12
@@ -11529,9 +16058,9 @@ longer58:
 	MOVBQZX      7(R11), R11
 	SHLQ         $0x05, R11
 	VANDPS       (R10)(R11*1), Y9, Y9
-	JMP          activated65
+	JMP          activated70
 
-record66:
+record71:
 	MOVL      8(AX), R11
 	LEAQ      (SI)(R11*8), R11
 	VCMPPS    $0x1e, Y0, Y2, Y1
@@ -11559,7 +16088,7 @@ record66:
 	VMOVMSKPS Y1, R12
 	MOVB      R12, 7(R11)
 
-rectify67:
+rectify72:
 	VMAXPS Y2, Y0, Y2
 	VMAXPS Y3, Y0, Y3
 	VMAXPS Y4, Y0, Y4
@@ -11569,9 +16098,9 @@ rectify67:
 	VMAXPS Y8, Y0, Y8
 	VMAXPS Y9, Y0, Y9
 
-activated65:
+activated70:
 	TESTL        $0x00000010, R8
-	JEQ          fed68
+	JEQ          fed73
 	VBROADCASTSS (DX), Y10
 	ADDQ         $0x04, DX
 	VMOVUPS      (R9), Y1
@@ -11599,9 +16128,9 @@ activated65:
 	VFMADD231PS  Y9, Y10, Y1
 	VMOVUPS      Y1, 224(R9)
 
-fed68:
+fed73:
 	TESTL   $0x00000020, R8
-	JNE     stored69
+	JNE     stored74
 	MOVL    4(AX), R8
 	SHLQ    $0x08, R8
 	ADDQ    BX, R8
@@ -11614,1079 +16143,1423 @@ fed68:
 	VMOVUPS Y8, 192(R8)
 	VMOVUPS Y9, 224(R8)
 
-stored69:
+stored74:
 	ADDQ $0x1c, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
 fold:
-	LEAQ    63(SP), R11
-	ANDQ    $-64, R11
-	TESTL   $0x00000200, R8
-	JNE     unfold
-	VMOVAPS Y0, (R11)
-	VMOVAPS Y0, 32(R11)
-	VMOVAPS Y0, 64(R11)
-	VMOVAPS Y0, 96(R11)
-	VMOVAPS Y0, 128(R11)
-	VMOVAPS Y0, 160(R11)
-	VMOVAPS Y0, 192(R11)
-	VMOVAPS Y0, 224(R11)
-	CMPQ    DI, $0x01
-	JEQ     foldRecord
-	JHI     foldReplay
+	LEAQ         63(SP), R11
+	ANDQ         $-64, R11
+	VBROADCASTSS literalsSingle<>+0(SB), Y14
+	TESTL        $0x00000200, R8
+	JNE          unfold
+	VMOVAPS      Y0, (R11)
+	VMOVAPS      Y0, 32(R11)
+	VMOVAPS      Y0, 64(R11)
+	VMOVAPS      Y0, 96(R11)
+	VMOVAPS      Y0, 128(R11)
+	VMOVAPS      Y0, 160(R11)
+	VMOVAPS      Y0, 192(R11)
+	VMOVAPS      Y0, 224(R11)
+	CMPQ         DI, $0x01
+	JEQ          foldRecord
+	JHI          foldReplay
 
-link70:
-	ADDQ         $0x04, AX
-	VBROADCASTSS 4(DX), Y11
-	TESTB        $0x02, (AX)
-	JEQ          other71
-	VBROADCASTSS 12(DX), Y13
-	VBROADCASTSS (DX), Y10
-	VBROADCASTSS 8(DX), Y12
-	VADDPS       Y12, Y12, Y15
-	VMINPS       Y10, Y2, Y1
-	VSUBPS       Y1, Y2, Y14
-	VSUBPS       Y14, Y1, Y2
-	VSUBPS       Y2, Y15, Y1
-	VMINPS       Y1, Y2, Y2
-	VFMADD213PS  (R11), Y11, Y14
-	VFMADD231PS  Y2, Y13, Y14
-	VMOVAPS      Y14, (R11)
-	VMINPS       Y10, Y3, Y1
-	VSUBPS       Y1, Y3, Y14
-	VSUBPS       Y14, Y1, Y3
-	VSUBPS       Y3, Y15, Y1
-	VMINPS       Y1, Y3, Y3
-	VFMADD213PS  32(R11), Y11, Y14
-	VFMADD231PS  Y3, Y13, Y14
-	VMOVAPS      Y14, 32(R11)
-	VMINPS       Y10, Y4, Y1
-	VSUBPS       Y1, Y4, Y14
-	VSUBPS       Y14, Y1, Y4
-	VSUBPS       Y4, Y15, Y1
-	VMINPS       Y1, Y4, Y4
-	VFMADD213PS  64(R11), Y11, Y14
-	VFMADD231PS  Y4, Y13, Y14
-	VMOVAPS      Y14, 64(R11)
-	VMINPS       Y10, Y5, Y1
-	VSUBPS       Y1, Y5, Y14
-	VSUBPS       Y14, Y1, Y5
-	VSUBPS       Y5, Y15, Y1
-	VMINPS       Y1, Y5, Y5
-	VFMADD213PS  96(R11), Y11, Y14
-	VFMADD231PS  Y5, Y13, Y14
-	VMOVAPS      Y14, 96(R11)
-	VMINPS       Y10, Y6, Y1
-	VSUBPS       Y1, Y6, Y14
-	VSUBPS       Y14, Y1, Y6
-	VSUBPS       Y6, Y15, Y1
-	VMINPS       Y1, Y6, Y6
-	VFMADD213PS  128(R11), Y11, Y14
-	VFMADD231PS  Y6, Y13, Y14
-	VMOVAPS      Y14, 128(R11)
-	VMINPS       Y10, Y7, Y1
-	VSUBPS       Y1, Y7, Y14
-	VSUBPS       Y14, Y1, Y7
-	VSUBPS       Y7, Y15, Y1
-	VMINPS       Y1, Y7, Y7
-	VFMADD213PS  160(R11), Y11, Y14
-	VFMADD231PS  Y7, Y13, Y14
-	VMOVAPS      Y14, 160(R11)
-	VMINPS       Y10, Y8, Y1
-	VSUBPS       Y1, Y8, Y14
-	VSUBPS       Y14, Y1, Y8
-	VSUBPS       Y8, Y15, Y1
-	VMINPS       Y1, Y8, Y8
-	VFMADD213PS  192(R11), Y11, Y14
-	VFMADD231PS  Y8, Y13, Y14
-	VMOVAPS      Y14, 192(R11)
-	VMINPS       Y10, Y9, Y1
-	VSUBPS       Y1, Y9, Y14
-	VSUBPS       Y14, Y1, Y9
-	VSUBPS       Y9, Y15, Y1
-	VMINPS       Y1, Y9, Y9
-	VFMADD213PS  224(R11), Y11, Y14
-	VFMADD231PS  Y9, Y13, Y14
-	VMOVAPS      Y14, 224(R11)
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link70
-	JMP          summed
-
-other71:
-	TESTB        $0x01, (AX)
-	JEQ          other72
-	VBROADCASTSS (DX), Y10
-	VSUBPS       Y10, Y2, Y2
-	VMAXPS       Y2, Y0, Y2
-	VMOVAPS      (R11), Y14
-	VFMADD231PS  Y2, Y11, Y14
-	VMOVAPS      Y14, (R11)
-	VSUBPS       Y10, Y3, Y3
-	VMAXPS       Y3, Y0, Y3
-	VMOVAPS      32(R11), Y14
-	VFMADD231PS  Y3, Y11, Y14
-	VMOVAPS      Y14, 32(R11)
-	VSUBPS       Y10, Y4, Y4
-	VMAXPS       Y4, Y0, Y4
-	VMOVAPS      64(R11), Y14
-	VFMADD231PS  Y4, Y11, Y14
-	VMOVAPS      Y14, 64(R11)
-	VSUBPS       Y10, Y5, Y5
-	VMAXPS       Y5, Y0, Y5
-	VMOVAPS      96(R11), Y14
-	VFMADD231PS  Y5, Y11, Y14
-	VMOVAPS      Y14, 96(R11)
-	VSUBPS       Y10, Y6, Y6
-	VMAXPS       Y6, Y0, Y6
-	VMOVAPS      128(R11), Y14
-	VFMADD231PS  Y6, Y11, Y14
-	VMOVAPS      Y14, 128(R11)
-	VSUBPS       Y10, Y7, Y7
-	VMAXPS       Y7, Y0, Y7
-	VMOVAPS      160(R11), Y14
-	VFMADD231PS  Y7, Y11, Y14
-	VMOVAPS      Y14, 160(R11)
-	VSUBPS       Y10, Y8, Y8
-	VMAXPS       Y8, Y0, Y8
-	VMOVAPS      192(R11), Y14
-	VFMADD231PS  Y8, Y11, Y14
-	VMOVAPS      Y14, 192(R11)
-	VSUBPS       Y10, Y9, Y9
-	VMAXPS       Y9, Y0, Y9
-	VMOVAPS      224(R11), Y14
-	VFMADD231PS  Y9, Y11, Y14
-	VMOVAPS      Y14, 224(R11)
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link70
-	JMP          summed
-
-other72:
-	TESTB        $0x04, (AX)
-	JEQ          other73
-	VBROADCASTSS (DX), Y10
-	VBROADCASTSS literalsSingle<>+0(SB), Y15
-	VSUBPS       Y10, Y2, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y2
-	VSUBPS       Y10, Y3, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y3
-	VSUBPS       Y10, Y4, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y4
-	VSUBPS       Y10, Y5, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y5
-	VSUBPS       Y10, Y6, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y6
-	VSUBPS       Y10, Y7, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y7
-	VSUBPS       Y10, Y8, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y8
-	VSUBPS       Y10, Y9, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y9
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link70
-	JMP          summed
-
-other73:
-	VBROADCASTSS (DX), Y10
-	VBROADCASTSS literalsSingle<>+0(SB), Y15
-	VSUBPS       Y10, Y2, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y2
-	VFMADD213PS  (R11), Y11, Y14
-	VMOVAPS      Y14, (R11)
-	VSUBPS       Y10, Y3, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y3
-	VFMADD213PS  32(R11), Y11, Y14
-	VMOVAPS      Y14, 32(R11)
-	VSUBPS       Y10, Y4, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y4
-	VFMADD213PS  64(R11), Y11, Y14
-	VMOVAPS      Y14, 64(R11)
-	VSUBPS       Y10, Y5, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y5
-	VFMADD213PS  96(R11), Y11, Y14
-	VMOVAPS      Y14, 96(R11)
-	VSUBPS       Y10, Y6, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y6
-	VFMADD213PS  128(R11), Y11, Y14
-	VMOVAPS      Y14, 128(R11)
-	VSUBPS       Y10, Y7, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y7
-	VFMADD213PS  160(R11), Y11, Y14
-	VMOVAPS      Y14, 160(R11)
-	VSUBPS       Y10, Y8, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y8
-	VFMADD213PS  192(R11), Y11, Y14
-	VMOVAPS      Y14, 192(R11)
-	VSUBPS       Y10, Y9, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y9
-	VFMADD213PS  224(R11), Y11, Y14
-	VMOVAPS      Y14, 224(R11)
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link70
-	JMP          summed
-
-foldRecord:
 link75:
 	ADDQ         $0x04, AX
-	MOVL         (AX), R12
-	SHRQ         $0x04, R12
-	LEAQ         (SI)(R12*8), R12
 	VBROADCASTSS 4(DX), Y11
-	TESTB        $0x02, (AX)
-	JEQ          other76
-	VBROADCASTSS 12(DX), Y13
-	VBROADCASTSS (DX), Y10
 	VBROADCASTSS 8(DX), Y12
-	VADDPS       Y12, Y12, Y15
-	VCMPPS       $0x1e, Y10, Y2, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, (R12)
+	TESTB        $0x01, (AX)
+	JEQ          other76
+	VBROADCASTSS (DX), Y10
 	VMINPS       Y10, Y2, Y1
-	VSUBPS       Y1, Y2, Y14
-	VSUBPS       Y14, Y1, Y2
-	VCMPPS       $0x1e, Y12, Y2, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 8(R12)
-	VSUBPS       Y2, Y15, Y1
-	VMINPS       Y1, Y2, Y2
-	VFMADD213PS  (R11), Y11, Y14
-	VFMADD231PS  Y2, Y13, Y14
-	VMOVAPS      Y14, (R11)
-	VCMPPS       $0x1e, Y10, Y3, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 1(R12)
+	VSUBPS       Y1, Y2, Y13
+	VFMADD213PS  (R11), Y12, Y2
+	VFMADD231PS  Y13, Y11, Y2
+	VMOVAPS      Y2, (R11)
+	VSUBPS       Y13, Y1, Y2
 	VMINPS       Y10, Y3, Y1
-	VSUBPS       Y1, Y3, Y14
-	VSUBPS       Y14, Y1, Y3
-	VCMPPS       $0x1e, Y12, Y3, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 9(R12)
-	VSUBPS       Y3, Y15, Y1
-	VMINPS       Y1, Y3, Y3
-	VFMADD213PS  32(R11), Y11, Y14
-	VFMADD231PS  Y3, Y13, Y14
-	VMOVAPS      Y14, 32(R11)
-	VCMPPS       $0x1e, Y10, Y4, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 2(R12)
+	VSUBPS       Y1, Y3, Y13
+	VFMADD213PS  32(R11), Y12, Y3
+	VFMADD231PS  Y13, Y11, Y3
+	VMOVAPS      Y3, 32(R11)
+	VSUBPS       Y13, Y1, Y3
 	VMINPS       Y10, Y4, Y1
-	VSUBPS       Y1, Y4, Y14
-	VSUBPS       Y14, Y1, Y4
-	VCMPPS       $0x1e, Y12, Y4, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 10(R12)
-	VSUBPS       Y4, Y15, Y1
-	VMINPS       Y1, Y4, Y4
-	VFMADD213PS  64(R11), Y11, Y14
-	VFMADD231PS  Y4, Y13, Y14
-	VMOVAPS      Y14, 64(R11)
-	VCMPPS       $0x1e, Y10, Y5, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 3(R12)
+	VSUBPS       Y1, Y4, Y13
+	VFMADD213PS  64(R11), Y12, Y4
+	VFMADD231PS  Y13, Y11, Y4
+	VMOVAPS      Y4, 64(R11)
+	VSUBPS       Y13, Y1, Y4
 	VMINPS       Y10, Y5, Y1
-	VSUBPS       Y1, Y5, Y14
-	VSUBPS       Y14, Y1, Y5
-	VCMPPS       $0x1e, Y12, Y5, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 11(R12)
-	VSUBPS       Y5, Y15, Y1
-	VMINPS       Y1, Y5, Y5
-	VFMADD213PS  96(R11), Y11, Y14
-	VFMADD231PS  Y5, Y13, Y14
-	VMOVAPS      Y14, 96(R11)
-	VCMPPS       $0x1e, Y10, Y6, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 4(R12)
+	VSUBPS       Y1, Y5, Y13
+	VFMADD213PS  96(R11), Y12, Y5
+	VFMADD231PS  Y13, Y11, Y5
+	VMOVAPS      Y5, 96(R11)
+	VSUBPS       Y13, Y1, Y5
 	VMINPS       Y10, Y6, Y1
-	VSUBPS       Y1, Y6, Y14
-	VSUBPS       Y14, Y1, Y6
-	VCMPPS       $0x1e, Y12, Y6, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 12(R12)
-	VSUBPS       Y6, Y15, Y1
-	VMINPS       Y1, Y6, Y6
-	VFMADD213PS  128(R11), Y11, Y14
-	VFMADD231PS  Y6, Y13, Y14
-	VMOVAPS      Y14, 128(R11)
-	VCMPPS       $0x1e, Y10, Y7, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 5(R12)
+	VSUBPS       Y1, Y6, Y13
+	VFMADD213PS  128(R11), Y12, Y6
+	VFMADD231PS  Y13, Y11, Y6
+	VMOVAPS      Y6, 128(R11)
+	VSUBPS       Y13, Y1, Y6
 	VMINPS       Y10, Y7, Y1
-	VSUBPS       Y1, Y7, Y14
-	VSUBPS       Y14, Y1, Y7
-	VCMPPS       $0x1e, Y12, Y7, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 13(R12)
-	VSUBPS       Y7, Y15, Y1
-	VMINPS       Y1, Y7, Y7
-	VFMADD213PS  160(R11), Y11, Y14
-	VFMADD231PS  Y7, Y13, Y14
-	VMOVAPS      Y14, 160(R11)
-	VCMPPS       $0x1e, Y10, Y8, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 6(R12)
+	VSUBPS       Y1, Y7, Y13
+	VFMADD213PS  160(R11), Y12, Y7
+	VFMADD231PS  Y13, Y11, Y7
+	VMOVAPS      Y7, 160(R11)
+	VSUBPS       Y13, Y1, Y7
 	VMINPS       Y10, Y8, Y1
-	VSUBPS       Y1, Y8, Y14
-	VSUBPS       Y14, Y1, Y8
-	VCMPPS       $0x1e, Y12, Y8, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 14(R12)
-	VSUBPS       Y8, Y15, Y1
-	VMINPS       Y1, Y8, Y8
-	VFMADD213PS  192(R11), Y11, Y14
-	VFMADD231PS  Y8, Y13, Y14
-	VMOVAPS      Y14, 192(R11)
-	VCMPPS       $0x1e, Y10, Y9, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 7(R12)
+	VSUBPS       Y1, Y8, Y13
+	VFMADD213PS  192(R11), Y12, Y8
+	VFMADD231PS  Y13, Y11, Y8
+	VMOVAPS      Y8, 192(R11)
+	VSUBPS       Y13, Y1, Y8
 	VMINPS       Y10, Y9, Y1
-	VSUBPS       Y1, Y9, Y14
-	VSUBPS       Y14, Y1, Y9
-	VCMPPS       $0x1e, Y12, Y9, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 15(R12)
-	VSUBPS       Y9, Y15, Y1
+	VSUBPS       Y1, Y9, Y13
+	VFMADD213PS  224(R11), Y12, Y9
+	VFMADD231PS  Y13, Y11, Y9
+	VMOVAPS      Y9, 224(R11)
+	VSUBPS       Y13, Y1, Y9
+	VBROADCASTSS 12(DX), Y10
+	VADDPS       Y10, Y10, Y13
+	VSUBPS       Y2, Y13, Y1
+	VMINPS       Y1, Y2, Y2
+	VSUBPS       Y3, Y13, Y1
+	VMINPS       Y1, Y3, Y3
+	VSUBPS       Y4, Y13, Y1
+	VMINPS       Y1, Y4, Y4
+	VSUBPS       Y5, Y13, Y1
+	VMINPS       Y1, Y5, Y5
+	VSUBPS       Y6, Y13, Y1
+	VMINPS       Y1, Y6, Y6
+	VSUBPS       Y7, Y13, Y1
+	VMINPS       Y1, Y7, Y7
+	VSUBPS       Y8, Y13, Y1
+	VMINPS       Y1, Y8, Y8
+	VSUBPS       Y9, Y13, Y1
 	VMINPS       Y1, Y9, Y9
-	VFMADD213PS  224(R11), Y11, Y14
-	VFMADD231PS  Y9, Y13, Y14
-	VMOVAPS      Y14, 224(R11)
 	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link75
-	JMP          summed
+	JMP          link75
 
 other76:
-	TESTB        $0x01, (AX)
+	TESTB        $0x02, (AX)
 	JEQ          other77
 	VBROADCASTSS (DX), Y10
-	VCMPPS       $0x1e, Y10, Y2, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, (R12)
 	VSUBPS       Y10, Y2, Y2
 	VMAXPS       Y2, Y0, Y2
-	VMOVAPS      (R11), Y14
-	VFMADD231PS  Y2, Y11, Y14
-	VMOVAPS      Y14, (R11)
-	VCMPPS       $0x1e, Y10, Y3, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 1(R12)
 	VSUBPS       Y10, Y3, Y3
 	VMAXPS       Y3, Y0, Y3
-	VMOVAPS      32(R11), Y14
-	VFMADD231PS  Y3, Y11, Y14
-	VMOVAPS      Y14, 32(R11)
-	VCMPPS       $0x1e, Y10, Y4, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 2(R12)
 	VSUBPS       Y10, Y4, Y4
 	VMAXPS       Y4, Y0, Y4
-	VMOVAPS      64(R11), Y14
-	VFMADD231PS  Y4, Y11, Y14
-	VMOVAPS      Y14, 64(R11)
-	VCMPPS       $0x1e, Y10, Y5, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 3(R12)
 	VSUBPS       Y10, Y5, Y5
 	VMAXPS       Y5, Y0, Y5
-	VMOVAPS      96(R11), Y14
-	VFMADD231PS  Y5, Y11, Y14
-	VMOVAPS      Y14, 96(R11)
-	VCMPPS       $0x1e, Y10, Y6, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 4(R12)
 	VSUBPS       Y10, Y6, Y6
 	VMAXPS       Y6, Y0, Y6
-	VMOVAPS      128(R11), Y14
-	VFMADD231PS  Y6, Y11, Y14
-	VMOVAPS      Y14, 128(R11)
-	VCMPPS       $0x1e, Y10, Y7, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 5(R12)
 	VSUBPS       Y10, Y7, Y7
 	VMAXPS       Y7, Y0, Y7
-	VMOVAPS      160(R11), Y14
-	VFMADD231PS  Y7, Y11, Y14
-	VMOVAPS      Y14, 160(R11)
-	VCMPPS       $0x1e, Y10, Y8, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 6(R12)
 	VSUBPS       Y10, Y8, Y8
 	VMAXPS       Y8, Y0, Y8
-	VMOVAPS      192(R11), Y14
-	VFMADD231PS  Y8, Y11, Y14
-	VMOVAPS      Y14, 192(R11)
-	VCMPPS       $0x1e, Y10, Y9, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 7(R12)
 	VSUBPS       Y10, Y9, Y9
 	VMAXPS       Y9, Y0, Y9
-	VMOVAPS      224(R11), Y14
-	VFMADD231PS  Y9, Y11, Y14
-	VMOVAPS      Y14, 224(R11)
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link75
-	JMP          summed
+	ADDQ         $0x10, DX
+	JMP          link75
 
 other77:
 	TESTB        $0x04, (AX)
 	JEQ          other78
 	VBROADCASTSS (DX), Y10
-	VBROADCASTSS literalsSingle<>+0(SB), Y15
-	VCMPPS       $0x1e, Y10, Y2, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, (R12)
-	VSUBPS       Y10, Y2, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y2
-	VCMPPS       $0x1e, Y10, Y3, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 1(R12)
-	VSUBPS       Y10, Y3, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y3
-	VCMPPS       $0x1e, Y10, Y4, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 2(R12)
-	VSUBPS       Y10, Y4, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y4
-	VCMPPS       $0x1e, Y10, Y5, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 3(R12)
-	VSUBPS       Y10, Y5, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y5
-	VCMPPS       $0x1e, Y10, Y6, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 4(R12)
-	VSUBPS       Y10, Y6, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y6
-	VCMPPS       $0x1e, Y10, Y7, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 5(R12)
-	VSUBPS       Y10, Y7, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y7
-	VCMPPS       $0x1e, Y10, Y8, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 6(R12)
-	VSUBPS       Y10, Y8, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y8
-	VCMPPS       $0x1e, Y10, Y9, Y1
-	VMOVMSKPS    Y1, R13
-	MOVB         R13, 7(R12)
-	VSUBPS       Y10, Y9, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y9
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link75
-	JMP          summed
+	VSUBPS       Y10, Y2, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      (R11), Y15
+	VFMADD231PS  Y2, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, (R11)
+	VFMADD231PS  Y13, Y14, Y2
+	VSUBPS       Y10, Y3, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      32(R11), Y15
+	VFMADD231PS  Y3, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 32(R11)
+	VFMADD231PS  Y13, Y14, Y3
+	VSUBPS       Y10, Y4, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      64(R11), Y15
+	VFMADD231PS  Y4, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 64(R11)
+	VFMADD231PS  Y13, Y14, Y4
+	VSUBPS       Y10, Y5, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      96(R11), Y15
+	VFMADD231PS  Y5, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 96(R11)
+	VFMADD231PS  Y13, Y14, Y5
+	VSUBPS       Y10, Y6, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      128(R11), Y15
+	VFMADD231PS  Y6, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 128(R11)
+	VFMADD231PS  Y13, Y14, Y6
+	VSUBPS       Y10, Y7, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      160(R11), Y15
+	VFMADD231PS  Y7, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 160(R11)
+	VFMADD231PS  Y13, Y14, Y7
+	VSUBPS       Y10, Y8, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      192(R11), Y15
+	VFMADD231PS  Y8, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 192(R11)
+	VFMADD231PS  Y13, Y14, Y8
+	VSUBPS       Y10, Y9, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      224(R11), Y15
+	VFMADD231PS  Y9, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 224(R11)
+	VFMADD231PS  Y13, Y14, Y9
+	ADDQ         $0x10, DX
+	JMP          link75
 
 other78:
+	TESTB        $0x10, (AX)
+	JEQ          other79
 	VBROADCASTSS (DX), Y10
-	VBROADCASTSS literalsSingle<>+0(SB), Y15
+	VSUBPS       Y10, Y2, Y2
+	VMAXPS       Y2, Y0, Y2
+	VFMADD213PS  (R11), Y11, Y2
+	VSUBPS       Y10, Y3, Y3
+	VMAXPS       Y3, Y0, Y3
+	VFMADD213PS  32(R11), Y11, Y3
+	VSUBPS       Y10, Y4, Y4
+	VMAXPS       Y4, Y0, Y4
+	VFMADD213PS  64(R11), Y11, Y4
+	VSUBPS       Y10, Y5, Y5
+	VMAXPS       Y5, Y0, Y5
+	VFMADD213PS  96(R11), Y11, Y5
+	VSUBPS       Y10, Y6, Y6
+	VMAXPS       Y6, Y0, Y6
+	VFMADD213PS  128(R11), Y11, Y6
+	VSUBPS       Y10, Y7, Y7
+	VMAXPS       Y7, Y0, Y7
+	VFMADD213PS  160(R11), Y11, Y7
+	VSUBPS       Y10, Y8, Y8
+	VMAXPS       Y8, Y0, Y8
+	VFMADD213PS  192(R11), Y11, Y8
+	VSUBPS       Y10, Y9, Y9
+	VMAXPS       Y9, Y0, Y9
+	VFMADD213PS  224(R11), Y11, Y9
+	ADDQ         $0x10, DX
+	JMP          folded
+
+other79:
+	TESTB        $0x08, (AX)
+	JEQ          other80
+	VBROADCASTSS (DX), Y10
+	VSUBPS       Y10, Y2, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD231PS  Y13, Y14, Y2
+	VSUBPS       Y10, Y3, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD231PS  Y13, Y14, Y3
+	VSUBPS       Y10, Y4, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD231PS  Y13, Y14, Y4
+	VSUBPS       Y10, Y5, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD231PS  Y13, Y14, Y5
+	VSUBPS       Y10, Y6, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD231PS  Y13, Y14, Y6
+	VSUBPS       Y10, Y7, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD231PS  Y13, Y14, Y7
+	VSUBPS       Y10, Y8, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD231PS  Y13, Y14, Y8
+	VSUBPS       Y10, Y9, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD231PS  Y13, Y14, Y9
+	ADDQ         $0x10, DX
+	JMP          link75
+
+other80:
+	VBROADCASTSS (DX), Y10
+	VSUBPS       Y10, Y2, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      (R11), Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, (R11)
+	VFMADD231PS  Y13, Y14, Y2
+	VSUBPS       Y10, Y3, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      32(R11), Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 32(R11)
+	VFMADD231PS  Y13, Y14, Y3
+	VSUBPS       Y10, Y4, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      64(R11), Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 64(R11)
+	VFMADD231PS  Y13, Y14, Y4
+	VSUBPS       Y10, Y5, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      96(R11), Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 96(R11)
+	VFMADD231PS  Y13, Y14, Y5
+	VSUBPS       Y10, Y6, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      128(R11), Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 128(R11)
+	VFMADD231PS  Y13, Y14, Y6
+	VSUBPS       Y10, Y7, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      160(R11), Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 160(R11)
+	VFMADD231PS  Y13, Y14, Y7
+	VSUBPS       Y10, Y8, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      192(R11), Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 192(R11)
+	VFMADD231PS  Y13, Y14, Y8
+	VSUBPS       Y10, Y9, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      224(R11), Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 224(R11)
+	VFMADD231PS  Y13, Y14, Y9
+	ADDQ         $0x10, DX
+	JMP          link75
+
+foldRecord:
+link81:
+	ADDQ         $0x04, AX
+	MOVL         (AX), R12
+	SHRQ         $0x05, R12
+	LEAQ         (SI)(R12*8), R12
+	VBROADCASTSS 4(DX), Y11
+	VBROADCASTSS 8(DX), Y12
+	TESTB        $0x01, (AX)
+	JEQ          other82
+	VBROADCASTSS (DX), Y10
 	VCMPPS       $0x1e, Y10, Y2, Y1
 	VMOVMSKPS    Y1, R13
 	MOVB         R13, (R12)
-	VSUBPS       Y10, Y2, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y2
-	VFMADD213PS  (R11), Y11, Y14
-	VMOVAPS      Y14, (R11)
+	VMINPS       Y10, Y2, Y1
+	VSUBPS       Y1, Y2, Y13
+	VFMADD213PS  (R11), Y12, Y2
+	VFMADD231PS  Y13, Y11, Y2
+	VMOVAPS      Y2, (R11)
+	VSUBPS       Y13, Y1, Y2
 	VCMPPS       $0x1e, Y10, Y3, Y1
 	VMOVMSKPS    Y1, R13
 	MOVB         R13, 1(R12)
-	VSUBPS       Y10, Y3, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y3
-	VFMADD213PS  32(R11), Y11, Y14
-	VMOVAPS      Y14, 32(R11)
+	VMINPS       Y10, Y3, Y1
+	VSUBPS       Y1, Y3, Y13
+	VFMADD213PS  32(R11), Y12, Y3
+	VFMADD231PS  Y13, Y11, Y3
+	VMOVAPS      Y3, 32(R11)
+	VSUBPS       Y13, Y1, Y3
 	VCMPPS       $0x1e, Y10, Y4, Y1
 	VMOVMSKPS    Y1, R13
 	MOVB         R13, 2(R12)
-	VSUBPS       Y10, Y4, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y4
-	VFMADD213PS  64(R11), Y11, Y14
-	VMOVAPS      Y14, 64(R11)
+	VMINPS       Y10, Y4, Y1
+	VSUBPS       Y1, Y4, Y13
+	VFMADD213PS  64(R11), Y12, Y4
+	VFMADD231PS  Y13, Y11, Y4
+	VMOVAPS      Y4, 64(R11)
+	VSUBPS       Y13, Y1, Y4
 	VCMPPS       $0x1e, Y10, Y5, Y1
 	VMOVMSKPS    Y1, R13
 	MOVB         R13, 3(R12)
-	VSUBPS       Y10, Y5, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y5
-	VFMADD213PS  96(R11), Y11, Y14
-	VMOVAPS      Y14, 96(R11)
+	VMINPS       Y10, Y5, Y1
+	VSUBPS       Y1, Y5, Y13
+	VFMADD213PS  96(R11), Y12, Y5
+	VFMADD231PS  Y13, Y11, Y5
+	VMOVAPS      Y5, 96(R11)
+	VSUBPS       Y13, Y1, Y5
 	VCMPPS       $0x1e, Y10, Y6, Y1
 	VMOVMSKPS    Y1, R13
 	MOVB         R13, 4(R12)
-	VSUBPS       Y10, Y6, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y6
-	VFMADD213PS  128(R11), Y11, Y14
-	VMOVAPS      Y14, 128(R11)
+	VMINPS       Y10, Y6, Y1
+	VSUBPS       Y1, Y6, Y13
+	VFMADD213PS  128(R11), Y12, Y6
+	VFMADD231PS  Y13, Y11, Y6
+	VMOVAPS      Y6, 128(R11)
+	VSUBPS       Y13, Y1, Y6
 	VCMPPS       $0x1e, Y10, Y7, Y1
 	VMOVMSKPS    Y1, R13
 	MOVB         R13, 5(R12)
-	VSUBPS       Y10, Y7, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y7
-	VFMADD213PS  160(R11), Y11, Y14
-	VMOVAPS      Y14, 160(R11)
+	VMINPS       Y10, Y7, Y1
+	VSUBPS       Y1, Y7, Y13
+	VFMADD213PS  160(R11), Y12, Y7
+	VFMADD231PS  Y13, Y11, Y7
+	VMOVAPS      Y7, 160(R11)
+	VSUBPS       Y13, Y1, Y7
 	VCMPPS       $0x1e, Y10, Y8, Y1
 	VMOVMSKPS    Y1, R13
 	MOVB         R13, 6(R12)
-	VSUBPS       Y10, Y8, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y8
-	VFMADD213PS  192(R11), Y11, Y14
-	VMOVAPS      Y14, 192(R11)
+	VMINPS       Y10, Y8, Y1
+	VSUBPS       Y1, Y8, Y13
+	VFMADD213PS  192(R11), Y12, Y8
+	VFMADD231PS  Y13, Y11, Y8
+	VMOVAPS      Y8, 192(R11)
+	VSUBPS       Y13, Y1, Y8
 	VCMPPS       $0x1e, Y10, Y9, Y1
 	VMOVMSKPS    Y1, R13
 	MOVB         R13, 7(R12)
-	VSUBPS       Y10, Y9, Y14
-	VMAXPS       Y14, Y0, Y14
-	VFMADD231PS  Y14, Y15, Y9
-	VFMADD213PS  224(R11), Y11, Y14
-	VMOVAPS      Y14, 224(R11)
-	ADDQ         $0x08, DX
+	VMINPS       Y10, Y9, Y1
+	VSUBPS       Y1, Y9, Y13
+	VFMADD213PS  224(R11), Y12, Y9
+	VFMADD231PS  Y13, Y11, Y9
+	VMOVAPS      Y9, 224(R11)
+	VSUBPS       Y13, Y1, Y9
+	VBROADCASTSS 12(DX), Y10
+	VADDPS       Y10, Y10, Y13
+	VCMPPS       $0x1e, Y10, Y2, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 8(R12)
+	VSUBPS       Y2, Y13, Y1
+	VMINPS       Y1, Y2, Y2
+	VCMPPS       $0x1e, Y10, Y3, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 9(R12)
+	VSUBPS       Y3, Y13, Y1
+	VMINPS       Y1, Y3, Y3
+	VCMPPS       $0x1e, Y10, Y4, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 10(R12)
+	VSUBPS       Y4, Y13, Y1
+	VMINPS       Y1, Y4, Y4
+	VCMPPS       $0x1e, Y10, Y5, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 11(R12)
+	VSUBPS       Y5, Y13, Y1
+	VMINPS       Y1, Y5, Y5
+	VCMPPS       $0x1e, Y10, Y6, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 12(R12)
+	VSUBPS       Y6, Y13, Y1
+	VMINPS       Y1, Y6, Y6
+	VCMPPS       $0x1e, Y10, Y7, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 13(R12)
+	VSUBPS       Y7, Y13, Y1
+	VMINPS       Y1, Y7, Y7
+	VCMPPS       $0x1e, Y10, Y8, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 14(R12)
+	VSUBPS       Y8, Y13, Y1
+	VMINPS       Y1, Y8, Y8
+	VCMPPS       $0x1e, Y10, Y9, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 15(R12)
+	VSUBPS       Y9, Y13, Y1
+	VMINPS       Y1, Y9, Y9
+	ADDQ         $0x10, DX
+	JMP          link81
+
+other82:
+	TESTB        $0x02, (AX)
+	JEQ          other83
+	VBROADCASTSS (DX), Y10
+	VCMPPS       $0x1e, Y10, Y2, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, (R12)
+	VSUBPS       Y10, Y2, Y2
+	VMAXPS       Y2, Y0, Y2
+	VCMPPS       $0x1e, Y10, Y3, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 1(R12)
+	VSUBPS       Y10, Y3, Y3
+	VMAXPS       Y3, Y0, Y3
+	VCMPPS       $0x1e, Y10, Y4, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 2(R12)
+	VSUBPS       Y10, Y4, Y4
+	VMAXPS       Y4, Y0, Y4
+	VCMPPS       $0x1e, Y10, Y5, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 3(R12)
+	VSUBPS       Y10, Y5, Y5
+	VMAXPS       Y5, Y0, Y5
+	VCMPPS       $0x1e, Y10, Y6, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 4(R12)
+	VSUBPS       Y10, Y6, Y6
+	VMAXPS       Y6, Y0, Y6
+	VCMPPS       $0x1e, Y10, Y7, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 5(R12)
+	VSUBPS       Y10, Y7, Y7
+	VMAXPS       Y7, Y0, Y7
+	VCMPPS       $0x1e, Y10, Y8, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 6(R12)
+	VSUBPS       Y10, Y8, Y8
+	VMAXPS       Y8, Y0, Y8
+	VCMPPS       $0x1e, Y10, Y9, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 7(R12)
+	VSUBPS       Y10, Y9, Y9
+	VMAXPS       Y9, Y0, Y9
+	ADDQ         $0x10, DX
+	JMP          link81
+
+other83:
+	TESTB        $0x04, (AX)
+	JEQ          other84
+	VBROADCASTSS (DX), Y10
+	VCMPPS       $0x1e, Y10, Y2, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, (R12)
+	VSUBPS       Y10, Y2, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      (R11), Y15
+	VFMADD231PS  Y2, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, (R11)
+	VFMADD231PS  Y13, Y14, Y2
+	VCMPPS       $0x1e, Y10, Y3, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 1(R12)
+	VSUBPS       Y10, Y3, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      32(R11), Y15
+	VFMADD231PS  Y3, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 32(R11)
+	VFMADD231PS  Y13, Y14, Y3
+	VCMPPS       $0x1e, Y10, Y4, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 2(R12)
+	VSUBPS       Y10, Y4, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      64(R11), Y15
+	VFMADD231PS  Y4, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 64(R11)
+	VFMADD231PS  Y13, Y14, Y4
+	VCMPPS       $0x1e, Y10, Y5, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 3(R12)
+	VSUBPS       Y10, Y5, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      96(R11), Y15
+	VFMADD231PS  Y5, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 96(R11)
+	VFMADD231PS  Y13, Y14, Y5
+	VCMPPS       $0x1e, Y10, Y6, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 4(R12)
+	VSUBPS       Y10, Y6, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      128(R11), Y15
+	VFMADD231PS  Y6, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 128(R11)
+	VFMADD231PS  Y13, Y14, Y6
+	VCMPPS       $0x1e, Y10, Y7, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 5(R12)
+	VSUBPS       Y10, Y7, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      160(R11), Y15
+	VFMADD231PS  Y7, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 160(R11)
+	VFMADD231PS  Y13, Y14, Y7
+	VCMPPS       $0x1e, Y10, Y8, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 6(R12)
+	VSUBPS       Y10, Y8, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      192(R11), Y15
+	VFMADD231PS  Y8, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 192(R11)
+	VFMADD231PS  Y13, Y14, Y8
+	VCMPPS       $0x1e, Y10, Y9, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 7(R12)
+	VSUBPS       Y10, Y9, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      224(R11), Y15
+	VFMADD231PS  Y9, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 224(R11)
+	VFMADD231PS  Y13, Y14, Y9
+	ADDQ         $0x10, DX
+	JMP          link81
+
+other84:
+	TESTB        $0x10, (AX)
+	JEQ          other85
+	VBROADCASTSS (DX), Y10
+	VCMPPS       $0x1e, Y10, Y2, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, (R12)
+	VSUBPS       Y10, Y2, Y2
+	VMAXPS       Y2, Y0, Y2
+	VFMADD213PS  (R11), Y11, Y2
+	VCMPPS       $0x1e, Y10, Y3, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 1(R12)
+	VSUBPS       Y10, Y3, Y3
+	VMAXPS       Y3, Y0, Y3
+	VFMADD213PS  32(R11), Y11, Y3
+	VCMPPS       $0x1e, Y10, Y4, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 2(R12)
+	VSUBPS       Y10, Y4, Y4
+	VMAXPS       Y4, Y0, Y4
+	VFMADD213PS  64(R11), Y11, Y4
+	VCMPPS       $0x1e, Y10, Y5, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 3(R12)
+	VSUBPS       Y10, Y5, Y5
+	VMAXPS       Y5, Y0, Y5
+	VFMADD213PS  96(R11), Y11, Y5
+	VCMPPS       $0x1e, Y10, Y6, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 4(R12)
+	VSUBPS       Y10, Y6, Y6
+	VMAXPS       Y6, Y0, Y6
+	VFMADD213PS  128(R11), Y11, Y6
+	VCMPPS       $0x1e, Y10, Y7, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 5(R12)
+	VSUBPS       Y10, Y7, Y7
+	VMAXPS       Y7, Y0, Y7
+	VFMADD213PS  160(R11), Y11, Y7
+	VCMPPS       $0x1e, Y10, Y8, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 6(R12)
+	VSUBPS       Y10, Y8, Y8
+	VMAXPS       Y8, Y0, Y8
+	VFMADD213PS  192(R11), Y11, Y8
+	VCMPPS       $0x1e, Y10, Y9, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 7(R12)
+	VSUBPS       Y10, Y9, Y9
+	VMAXPS       Y9, Y0, Y9
+	VFMADD213PS  224(R11), Y11, Y9
+	ADDQ         $0x10, DX
+	JMP          folded
+
+other85:
 	TESTB        $0x08, (AX)
-	JEQ          link75
-	JMP          summed
+	JEQ          other86
+	VBROADCASTSS (DX), Y10
+	VCMPPS       $0x1e, Y10, Y2, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, (R12)
+	VSUBPS       Y10, Y2, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD231PS  Y13, Y14, Y2
+	VCMPPS       $0x1e, Y10, Y3, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 1(R12)
+	VSUBPS       Y10, Y3, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD231PS  Y13, Y14, Y3
+	VCMPPS       $0x1e, Y10, Y4, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 2(R12)
+	VSUBPS       Y10, Y4, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD231PS  Y13, Y14, Y4
+	VCMPPS       $0x1e, Y10, Y5, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 3(R12)
+	VSUBPS       Y10, Y5, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD231PS  Y13, Y14, Y5
+	VCMPPS       $0x1e, Y10, Y6, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 4(R12)
+	VSUBPS       Y10, Y6, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD231PS  Y13, Y14, Y6
+	VCMPPS       $0x1e, Y10, Y7, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 5(R12)
+	VSUBPS       Y10, Y7, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD231PS  Y13, Y14, Y7
+	VCMPPS       $0x1e, Y10, Y8, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 6(R12)
+	VSUBPS       Y10, Y8, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD231PS  Y13, Y14, Y8
+	VCMPPS       $0x1e, Y10, Y9, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 7(R12)
+	VSUBPS       Y10, Y9, Y13
+	VMAXPS       Y13, Y0, Y13
+	VFMADD231PS  Y13, Y14, Y9
+	ADDQ         $0x10, DX
+	JMP          link81
+
+other86:
+	VBROADCASTSS (DX), Y10
+	VCMPPS       $0x1e, Y10, Y2, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, (R12)
+	VSUBPS       Y10, Y2, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      (R11), Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, (R11)
+	VFMADD231PS  Y13, Y14, Y2
+	VCMPPS       $0x1e, Y10, Y3, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 1(R12)
+	VSUBPS       Y10, Y3, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      32(R11), Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 32(R11)
+	VFMADD231PS  Y13, Y14, Y3
+	VCMPPS       $0x1e, Y10, Y4, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 2(R12)
+	VSUBPS       Y10, Y4, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      64(R11), Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 64(R11)
+	VFMADD231PS  Y13, Y14, Y4
+	VCMPPS       $0x1e, Y10, Y5, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 3(R12)
+	VSUBPS       Y10, Y5, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      96(R11), Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 96(R11)
+	VFMADD231PS  Y13, Y14, Y5
+	VCMPPS       $0x1e, Y10, Y6, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 4(R12)
+	VSUBPS       Y10, Y6, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      128(R11), Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 128(R11)
+	VFMADD231PS  Y13, Y14, Y6
+	VCMPPS       $0x1e, Y10, Y7, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 5(R12)
+	VSUBPS       Y10, Y7, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      160(R11), Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 160(R11)
+	VFMADD231PS  Y13, Y14, Y7
+	VCMPPS       $0x1e, Y10, Y8, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 6(R12)
+	VSUBPS       Y10, Y8, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      192(R11), Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 192(R11)
+	VFMADD231PS  Y13, Y14, Y8
+	VCMPPS       $0x1e, Y10, Y9, Y1
+	VMOVMSKPS    Y1, R13
+	MOVB         R13, 7(R12)
+	VSUBPS       Y10, Y9, Y13
+	VMAXPS       Y13, Y0, Y13
+	VMOVAPS      224(R11), Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 224(R11)
+	VFMADD231PS  Y13, Y14, Y9
+	ADDQ         $0x10, DX
+	JMP          link81
 
 foldReplay:
-link80:
+	VBROADCASTSS literalsSingle<>+4(SB), Y10
+
+link87:
 	ADDQ         $0x04, AX
 	MOVL         (AX), R12
-	SHRQ         $0x04, R12
+	SHRQ         $0x05, R12
 	LEAQ         (SI)(R12*8), R12
 	VBROADCASTSS 4(DX), Y11
-	TESTB        $0x02, (AX)
-	JEQ          other81
-	VBROADCASTSS 12(DX), Y13
-	VBROADCASTSS literalsSingle<>+0(SB), Y15
-	VBROADCASTSS literalsSingle<>+4(SB), Y10
+	VBROADCASTSS 8(DX), Y12
+	TESTB        $0x01, (AX)
+	JEQ          other88
 	MOVBQZX      (R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y2, Y14
-	VFMADD231PS  Y14, Y15, Y2
+	VANDPS       (R10)(R13*1), Y2, Y13
+	VMOVAPS      (R11), Y15
+	VFMADD231PS  Y2, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, (R11)
+	VFMADD231PS  Y13, Y14, Y2
 	MOVBQZX      8(R12), R13
 	SHLQ         $0x05, R13
 	VXORPS       8192(R10)(R13*1), Y2, Y2
-	VFMADD213PS  (R11), Y11, Y14
-	VFMADD231PS  Y2, Y13, Y14
-	VMOVAPS      Y14, (R11)
 	MOVBQZX      1(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y3, Y14
-	VFMADD231PS  Y14, Y15, Y3
+	VANDPS       (R10)(R13*1), Y3, Y13
+	VMOVAPS      32(R11), Y15
+	VFMADD231PS  Y3, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 32(R11)
+	VFMADD231PS  Y13, Y14, Y3
 	MOVBQZX      9(R12), R13
 	SHLQ         $0x05, R13
 	VXORPS       8192(R10)(R13*1), Y3, Y3
-	VFMADD213PS  32(R11), Y11, Y14
-	VFMADD231PS  Y3, Y13, Y14
-	VMOVAPS      Y14, 32(R11)
 	MOVBQZX      2(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y4, Y14
-	VFMADD231PS  Y14, Y15, Y4
+	VANDPS       (R10)(R13*1), Y4, Y13
+	VMOVAPS      64(R11), Y15
+	VFMADD231PS  Y4, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 64(R11)
+	VFMADD231PS  Y13, Y14, Y4
 	MOVBQZX      10(R12), R13
 	SHLQ         $0x05, R13
 	VXORPS       8192(R10)(R13*1), Y4, Y4
-	VFMADD213PS  64(R11), Y11, Y14
-	VFMADD231PS  Y4, Y13, Y14
-	VMOVAPS      Y14, 64(R11)
 	MOVBQZX      3(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y5, Y14
-	VFMADD231PS  Y14, Y15, Y5
+	VANDPS       (R10)(R13*1), Y5, Y13
+	VMOVAPS      96(R11), Y15
+	VFMADD231PS  Y5, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 96(R11)
+	VFMADD231PS  Y13, Y14, Y5
 	MOVBQZX      11(R12), R13
 	SHLQ         $0x05, R13
 	VXORPS       8192(R10)(R13*1), Y5, Y5
-	VFMADD213PS  96(R11), Y11, Y14
-	VFMADD231PS  Y5, Y13, Y14
-	VMOVAPS      Y14, 96(R11)
 	MOVBQZX      4(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y6, Y14
-	VFMADD231PS  Y14, Y15, Y6
+	VANDPS       (R10)(R13*1), Y6, Y13
+	VMOVAPS      128(R11), Y15
+	VFMADD231PS  Y6, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 128(R11)
+	VFMADD231PS  Y13, Y14, Y6
 	MOVBQZX      12(R12), R13
 	SHLQ         $0x05, R13
 	VXORPS       8192(R10)(R13*1), Y6, Y6
-	VFMADD213PS  128(R11), Y11, Y14
-	VFMADD231PS  Y6, Y13, Y14
-	VMOVAPS      Y14, 128(R11)
 	MOVBQZX      5(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y7, Y14
-	VFMADD231PS  Y14, Y15, Y7
+	VANDPS       (R10)(R13*1), Y7, Y13
+	VMOVAPS      160(R11), Y15
+	VFMADD231PS  Y7, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 160(R11)
+	VFMADD231PS  Y13, Y14, Y7
 	MOVBQZX      13(R12), R13
 	SHLQ         $0x05, R13
 	VXORPS       8192(R10)(R13*1), Y7, Y7
-	VFMADD213PS  160(R11), Y11, Y14
-	VFMADD231PS  Y7, Y13, Y14
-	VMOVAPS      Y14, 160(R11)
 	MOVBQZX      6(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y8, Y14
-	VFMADD231PS  Y14, Y15, Y8
+	VANDPS       (R10)(R13*1), Y8, Y13
+	VMOVAPS      192(R11), Y15
+	VFMADD231PS  Y8, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 192(R11)
+	VFMADD231PS  Y13, Y14, Y8
 	MOVBQZX      14(R12), R13
 	SHLQ         $0x05, R13
 	VXORPS       8192(R10)(R13*1), Y8, Y8
-	VFMADD213PS  192(R11), Y11, Y14
-	VFMADD231PS  Y8, Y13, Y14
-	VMOVAPS      Y14, 192(R11)
 	MOVBQZX      7(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y9, Y14
-	VFMADD231PS  Y14, Y15, Y9
+	VANDPS       (R10)(R13*1), Y9, Y13
+	VMOVAPS      224(R11), Y15
+	VFMADD231PS  Y9, Y12, Y15
+	VFMADD231PS  Y13, Y11, Y15
+	VMOVAPS      Y15, 224(R11)
+	VFMADD231PS  Y13, Y14, Y9
 	MOVBQZX      15(R12), R12
 	SHLQ         $0x05, R12
 	VXORPS       8192(R10)(R12*1), Y9, Y9
-	VFMADD213PS  224(R11), Y11, Y14
-	VFMADD231PS  Y9, Y13, Y14
-	VMOVAPS      Y14, 224(R11)
 	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link80
-	JMP          summed
+	JMP          link87
 
-other81:
-	TESTB       $0x01, (AX)
-	JEQ         other82
+other88:
+	TESTB   $0x02, (AX)
+	JEQ     other89
+	MOVBQZX (R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y2, Y2
+	MOVBQZX 1(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y3, Y3
+	MOVBQZX 2(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y4, Y4
+	MOVBQZX 3(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y5, Y5
+	MOVBQZX 4(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y6, Y6
+	MOVBQZX 5(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y7, Y7
+	MOVBQZX 6(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y8, Y8
+	MOVBQZX 7(R12), R12
+	SHLQ    $0x05, R12
+	VANDPS  (R10)(R12*1), Y9, Y9
+	ADDQ    $0x10, DX
+	JMP     link87
+
+other89:
+	TESTB       $0x04, (AX)
+	JEQ         other90
+	MOVBQZX     (R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y2, Y13
+	VMOVAPS     (R11), Y15
+	VFMADD231PS Y2, Y12, Y15
+	VFMADD231PS Y13, Y11, Y15
+	VMOVAPS     Y15, (R11)
+	VFMADD231PS Y13, Y14, Y2
+	MOVBQZX     1(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y3, Y13
+	VMOVAPS     32(R11), Y15
+	VFMADD231PS Y3, Y12, Y15
+	VFMADD231PS Y13, Y11, Y15
+	VMOVAPS     Y15, 32(R11)
+	VFMADD231PS Y13, Y14, Y3
+	MOVBQZX     2(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y4, Y13
+	VMOVAPS     64(R11), Y15
+	VFMADD231PS Y4, Y12, Y15
+	VFMADD231PS Y13, Y11, Y15
+	VMOVAPS     Y15, 64(R11)
+	VFMADD231PS Y13, Y14, Y4
+	MOVBQZX     3(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y5, Y13
+	VMOVAPS     96(R11), Y15
+	VFMADD231PS Y5, Y12, Y15
+	VFMADD231PS Y13, Y11, Y15
+	VMOVAPS     Y15, 96(R11)
+	VFMADD231PS Y13, Y14, Y5
+	MOVBQZX     4(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y6, Y13
+	VMOVAPS     128(R11), Y15
+	VFMADD231PS Y6, Y12, Y15
+	VFMADD231PS Y13, Y11, Y15
+	VMOVAPS     Y15, 128(R11)
+	VFMADD231PS Y13, Y14, Y6
+	MOVBQZX     5(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y7, Y13
+	VMOVAPS     160(R11), Y15
+	VFMADD231PS Y7, Y12, Y15
+	VFMADD231PS Y13, Y11, Y15
+	VMOVAPS     Y15, 160(R11)
+	VFMADD231PS Y13, Y14, Y7
+	MOVBQZX     6(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y8, Y13
+	VMOVAPS     192(R11), Y15
+	VFMADD231PS Y8, Y12, Y15
+	VFMADD231PS Y13, Y11, Y15
+	VMOVAPS     Y15, 192(R11)
+	VFMADD231PS Y13, Y14, Y8
+	MOVBQZX     7(R12), R12
+	SHLQ        $0x05, R12
+	VANDPS      (R10)(R12*1), Y9, Y13
+	VMOVAPS     224(R11), Y15
+	VFMADD231PS Y9, Y12, Y15
+	VFMADD231PS Y13, Y11, Y15
+	VMOVAPS     Y15, 224(R11)
+	VFMADD231PS Y13, Y14, Y9
+	ADDQ        $0x10, DX
+	JMP         link87
+
+other90:
+	TESTB       $0x10, (AX)
+	JEQ         other91
 	MOVBQZX     (R12), R13
 	SHLQ        $0x05, R13
 	VANDPS      (R10)(R13*1), Y2, Y2
-	VMOVAPS     (R11), Y14
-	VFMADD231PS Y2, Y11, Y14
-	VMOVAPS     Y14, (R11)
+	VFMADD213PS (R11), Y11, Y2
 	MOVBQZX     1(R12), R13
 	SHLQ        $0x05, R13
 	VANDPS      (R10)(R13*1), Y3, Y3
-	VMOVAPS     32(R11), Y14
-	VFMADD231PS Y3, Y11, Y14
-	VMOVAPS     Y14, 32(R11)
+	VFMADD213PS 32(R11), Y11, Y3
 	MOVBQZX     2(R12), R13
 	SHLQ        $0x05, R13
 	VANDPS      (R10)(R13*1), Y4, Y4
-	VMOVAPS     64(R11), Y14
-	VFMADD231PS Y4, Y11, Y14
-	VMOVAPS     Y14, 64(R11)
+	VFMADD213PS 64(R11), Y11, Y4
 	MOVBQZX     3(R12), R13
 	SHLQ        $0x05, R13
 	VANDPS      (R10)(R13*1), Y5, Y5
-	VMOVAPS     96(R11), Y14
-	VFMADD231PS Y5, Y11, Y14
-	VMOVAPS     Y14, 96(R11)
+	VFMADD213PS 96(R11), Y11, Y5
 	MOVBQZX     4(R12), R13
 	SHLQ        $0x05, R13
 	VANDPS      (R10)(R13*1), Y6, Y6
-	VMOVAPS     128(R11), Y14
-	VFMADD231PS Y6, Y11, Y14
-	VMOVAPS     Y14, 128(R11)
+	VFMADD213PS 128(R11), Y11, Y6
 	MOVBQZX     5(R12), R13
 	SHLQ        $0x05, R13
 	VANDPS      (R10)(R13*1), Y7, Y7
-	VMOVAPS     160(R11), Y14
-	VFMADD231PS Y7, Y11, Y14
-	VMOVAPS     Y14, 160(R11)
+	VFMADD213PS 160(R11), Y11, Y7
 	MOVBQZX     6(R12), R13
 	SHLQ        $0x05, R13
 	VANDPS      (R10)(R13*1), Y8, Y8
-	VMOVAPS     192(R11), Y14
-	VFMADD231PS Y8, Y11, Y14
-	VMOVAPS     Y14, 192(R11)
+	VFMADD213PS 192(R11), Y11, Y8
 	MOVBQZX     7(R12), R12
 	SHLQ        $0x05, R12
 	VANDPS      (R10)(R12*1), Y9, Y9
-	VMOVAPS     224(R11), Y14
-	VFMADD231PS Y9, Y11, Y14
-	VMOVAPS     Y14, 224(R11)
-	ADDQ        $0x08, DX
+	VFMADD213PS 224(R11), Y11, Y9
+	ADDQ        $0x10, DX
+	JMP         folded
+
+other91:
 	TESTB       $0x08, (AX)
-	JEQ         link80
-	JMP         summed
+	JEQ         other92
+	MOVBQZX     (R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y2, Y13
+	VFMADD231PS Y13, Y14, Y2
+	MOVBQZX     1(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y3, Y13
+	VFMADD231PS Y13, Y14, Y3
+	MOVBQZX     2(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y4, Y13
+	VFMADD231PS Y13, Y14, Y4
+	MOVBQZX     3(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y5, Y13
+	VFMADD231PS Y13, Y14, Y5
+	MOVBQZX     4(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y6, Y13
+	VFMADD231PS Y13, Y14, Y6
+	MOVBQZX     5(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y7, Y13
+	VFMADD231PS Y13, Y14, Y7
+	MOVBQZX     6(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y8, Y13
+	VFMADD231PS Y13, Y14, Y8
+	MOVBQZX     7(R12), R12
+	SHLQ        $0x05, R12
+	VANDPS      (R10)(R12*1), Y9, Y13
+	VFMADD231PS Y13, Y14, Y9
+	ADDQ        $0x10, DX
+	JMP         link87
 
-other82:
-	TESTB        $0x04, (AX)
-	JEQ          other83
-	VBROADCASTSS literalsSingle<>+0(SB), Y15
-	VBROADCASTSS literalsSingle<>+4(SB), Y10
-	MOVBQZX      (R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y2, Y14
-	VFMADD231PS  Y14, Y15, Y2
-	MOVBQZX      1(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y3, Y14
-	VFMADD231PS  Y14, Y15, Y3
-	MOVBQZX      2(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y4, Y14
-	VFMADD231PS  Y14, Y15, Y4
-	MOVBQZX      3(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y5, Y14
-	VFMADD231PS  Y14, Y15, Y5
-	MOVBQZX      4(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y6, Y14
-	VFMADD231PS  Y14, Y15, Y6
-	MOVBQZX      5(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y7, Y14
-	VFMADD231PS  Y14, Y15, Y7
-	MOVBQZX      6(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y8, Y14
-	VFMADD231PS  Y14, Y15, Y8
-	MOVBQZX      7(R12), R12
-	SHLQ         $0x05, R12
-	VANDPS       (R10)(R12*1), Y9, Y14
-	VFMADD231PS  Y14, Y15, Y9
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link80
-	JMP          summed
-
-other83:
-	VBROADCASTSS literalsSingle<>+0(SB), Y15
-	VBROADCASTSS literalsSingle<>+4(SB), Y10
-	MOVBQZX      (R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y2, Y14
-	VFMADD231PS  Y14, Y15, Y2
-	VFMADD213PS  (R11), Y11, Y14
-	VMOVAPS      Y14, (R11)
-	MOVBQZX      1(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y3, Y14
-	VFMADD231PS  Y14, Y15, Y3
-	VFMADD213PS  32(R11), Y11, Y14
-	VMOVAPS      Y14, 32(R11)
-	MOVBQZX      2(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y4, Y14
-	VFMADD231PS  Y14, Y15, Y4
-	VFMADD213PS  64(R11), Y11, Y14
-	VMOVAPS      Y14, 64(R11)
-	MOVBQZX      3(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y5, Y14
-	VFMADD231PS  Y14, Y15, Y5
-	VFMADD213PS  96(R11), Y11, Y14
-	VMOVAPS      Y14, 96(R11)
-	MOVBQZX      4(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y6, Y14
-	VFMADD231PS  Y14, Y15, Y6
-	VFMADD213PS  128(R11), Y11, Y14
-	VMOVAPS      Y14, 128(R11)
-	MOVBQZX      5(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y7, Y14
-	VFMADD231PS  Y14, Y15, Y7
-	VFMADD213PS  160(R11), Y11, Y14
-	VMOVAPS      Y14, 160(R11)
-	MOVBQZX      6(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y8, Y14
-	VFMADD231PS  Y14, Y15, Y8
-	VFMADD213PS  192(R11), Y11, Y14
-	VMOVAPS      Y14, 192(R11)
-	MOVBQZX      7(R12), R12
-	SHLQ         $0x05, R12
-	VANDPS       (R10)(R12*1), Y9, Y14
-	VFMADD231PS  Y14, Y15, Y9
-	VFMADD213PS  224(R11), Y11, Y14
-	VMOVAPS      Y14, 224(R11)
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link80
-	JMP          summed
+other92:
+	MOVBQZX     (R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y2, Y13
+	VMOVAPS     (R11), Y15
+	VFMADD231PS Y13, Y11, Y15
+	VMOVAPS     Y15, (R11)
+	VFMADD231PS Y13, Y14, Y2
+	MOVBQZX     1(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y3, Y13
+	VMOVAPS     32(R11), Y15
+	VFMADD231PS Y13, Y11, Y15
+	VMOVAPS     Y15, 32(R11)
+	VFMADD231PS Y13, Y14, Y3
+	MOVBQZX     2(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y4, Y13
+	VMOVAPS     64(R11), Y15
+	VFMADD231PS Y13, Y11, Y15
+	VMOVAPS     Y15, 64(R11)
+	VFMADD231PS Y13, Y14, Y4
+	MOVBQZX     3(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y5, Y13
+	VMOVAPS     96(R11), Y15
+	VFMADD231PS Y13, Y11, Y15
+	VMOVAPS     Y15, 96(R11)
+	VFMADD231PS Y13, Y14, Y5
+	MOVBQZX     4(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y6, Y13
+	VMOVAPS     128(R11), Y15
+	VFMADD231PS Y13, Y11, Y15
+	VMOVAPS     Y15, 128(R11)
+	VFMADD231PS Y13, Y14, Y6
+	MOVBQZX     5(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y7, Y13
+	VMOVAPS     160(R11), Y15
+	VFMADD231PS Y13, Y11, Y15
+	VMOVAPS     Y15, 160(R11)
+	VFMADD231PS Y13, Y14, Y7
+	MOVBQZX     6(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y8, Y13
+	VMOVAPS     192(R11), Y15
+	VFMADD231PS Y13, Y11, Y15
+	VMOVAPS     Y15, 192(R11)
+	VFMADD231PS Y13, Y14, Y8
+	MOVBQZX     7(R12), R12
+	SHLQ        $0x05, R12
+	VANDPS      (R10)(R12*1), Y9, Y13
+	VMOVAPS     224(R11), Y15
+	VFMADD231PS Y13, Y11, Y15
+	VMOVAPS     Y15, 224(R11)
+	VFMADD231PS Y13, Y14, Y9
+	ADDQ        $0x10, DX
+	JMP         link87
 
 unfold:
-	VMOVAPS Y2, (R11)
-	VMOVAPS Y0, Y2
-	VMOVAPS Y3, 32(R11)
-	VMOVAPS Y0, Y3
-	VMOVAPS Y4, 64(R11)
-	VMOVAPS Y0, Y4
-	VMOVAPS Y5, 96(R11)
-	VMOVAPS Y0, Y5
-	VMOVAPS Y6, 128(R11)
-	VMOVAPS Y0, Y6
-	VMOVAPS Y7, 160(R11)
-	VMOVAPS Y0, Y7
-	VMOVAPS Y8, 192(R11)
-	VMOVAPS Y0, Y8
-	VMOVAPS Y9, 224(R11)
-	VMOVAPS Y0, Y9
-
-link85:
+	VBROADCASTSS literalsSingle<>+4(SB), Y10
 	ADDQ         $0x04, AX
 	MOVL         (AX), R12
-	SHRQ         $0x04, R12
+	SHRQ         $0x05, R12
 	LEAQ         (SI)(R12*8), R12
 	VBROADCASTSS 4(DX), Y11
-	TESTB        $0x02, (AX)
-	JEQ          other86
-	VBROADCASTSS 12(DX), Y13
-	VBROADCASTSS literalsSingle<>+0(SB), Y15
-	VBROADCASTSS literalsSingle<>+4(SB), Y10
-	VFMADD231PS  (R11), Y13, Y2
+	VBROADCASTSS 8(DX), Y12
+	VMOVAPS      Y2, (R11)
+	VMULPS       Y2, Y11, Y2
+	MOVBQZX      (R12), R13
+	SHLQ         $0x05, R13
+	VANDPS       (R10)(R13*1), Y2, Y2
+	VMOVAPS      Y3, 32(R11)
+	VMULPS       Y3, Y11, Y3
+	MOVBQZX      1(R12), R13
+	SHLQ         $0x05, R13
+	VANDPS       (R10)(R13*1), Y3, Y3
+	VMOVAPS      Y4, 64(R11)
+	VMULPS       Y4, Y11, Y4
+	MOVBQZX      2(R12), R13
+	SHLQ         $0x05, R13
+	VANDPS       (R10)(R13*1), Y4, Y4
+	VMOVAPS      Y5, 96(R11)
+	VMULPS       Y5, Y11, Y5
+	MOVBQZX      3(R12), R13
+	SHLQ         $0x05, R13
+	VANDPS       (R10)(R13*1), Y5, Y5
+	VMOVAPS      Y6, 128(R11)
+	VMULPS       Y6, Y11, Y6
+	MOVBQZX      4(R12), R13
+	SHLQ         $0x05, R13
+	VANDPS       (R10)(R13*1), Y6, Y6
+	VMOVAPS      Y7, 160(R11)
+	VMULPS       Y7, Y11, Y7
+	MOVBQZX      5(R12), R13
+	SHLQ         $0x05, R13
+	VANDPS       (R10)(R13*1), Y7, Y7
+	VMOVAPS      Y8, 192(R11)
+	VMULPS       Y8, Y11, Y8
+	MOVBQZX      6(R12), R13
+	SHLQ         $0x05, R13
+	VANDPS       (R10)(R13*1), Y8, Y8
+	VMOVAPS      Y9, 224(R11)
+	VMULPS       Y9, Y11, Y9
+	MOVBQZX      7(R12), R12
+	SHLQ         $0x05, R12
+	VANDPS       (R10)(R12*1), Y9, Y9
+	ADDQ         $0x10, DX
+
+link93:
+	ADDQ         $0x04, AX
+	MOVL         (AX), R12
+	SHRQ         $0x05, R12
+	LEAQ         (SI)(R12*8), R12
+	VBROADCASTSS 4(DX), Y11
+	VBROADCASTSS 8(DX), Y12
+	TESTB        $0x01, (AX)
+	JEQ          other94
 	MOVBQZX      8(R12), R13
 	SHLQ         $0x05, R13
 	VXORPS       8192(R10)(R13*1), Y2, Y2
-	VMULPS       (R11), Y11, Y14
-	VFMADD231PS  Y2, Y15, Y14
+	VMULPS       (R11), Y11, Y13
+	VFMADD231PS  Y2, Y14, Y13
 	MOVBQZX      (R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPS       Y14, Y2, Y2
-	VFMADD231PS  32(R11), Y13, Y3
+	VANDPS       (R10)(R13*1), Y13, Y13
+	VFMADD231PS  (R11), Y12, Y2
+	VADDPS       Y13, Y2, Y2
 	MOVBQZX      9(R12), R13
 	SHLQ         $0x05, R13
 	VXORPS       8192(R10)(R13*1), Y3, Y3
-	VMULPS       32(R11), Y11, Y14
-	VFMADD231PS  Y3, Y15, Y14
+	VMULPS       32(R11), Y11, Y13
+	VFMADD231PS  Y3, Y14, Y13
 	MOVBQZX      1(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPS       Y14, Y3, Y3
-	VFMADD231PS  64(R11), Y13, Y4
+	VANDPS       (R10)(R13*1), Y13, Y13
+	VFMADD231PS  32(R11), Y12, Y3
+	VADDPS       Y13, Y3, Y3
 	MOVBQZX      10(R12), R13
 	SHLQ         $0x05, R13
 	VXORPS       8192(R10)(R13*1), Y4, Y4
-	VMULPS       64(R11), Y11, Y14
-	VFMADD231PS  Y4, Y15, Y14
+	VMULPS       64(R11), Y11, Y13
+	VFMADD231PS  Y4, Y14, Y13
 	MOVBQZX      2(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPS       Y14, Y4, Y4
-	VFMADD231PS  96(R11), Y13, Y5
+	VANDPS       (R10)(R13*1), Y13, Y13
+	VFMADD231PS  64(R11), Y12, Y4
+	VADDPS       Y13, Y4, Y4
 	MOVBQZX      11(R12), R13
 	SHLQ         $0x05, R13
 	VXORPS       8192(R10)(R13*1), Y5, Y5
-	VMULPS       96(R11), Y11, Y14
-	VFMADD231PS  Y5, Y15, Y14
+	VMULPS       96(R11), Y11, Y13
+	VFMADD231PS  Y5, Y14, Y13
 	MOVBQZX      3(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPS       Y14, Y5, Y5
-	VFMADD231PS  128(R11), Y13, Y6
+	VANDPS       (R10)(R13*1), Y13, Y13
+	VFMADD231PS  96(R11), Y12, Y5
+	VADDPS       Y13, Y5, Y5
 	MOVBQZX      12(R12), R13
 	SHLQ         $0x05, R13
 	VXORPS       8192(R10)(R13*1), Y6, Y6
-	VMULPS       128(R11), Y11, Y14
-	VFMADD231PS  Y6, Y15, Y14
+	VMULPS       128(R11), Y11, Y13
+	VFMADD231PS  Y6, Y14, Y13
 	MOVBQZX      4(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPS       Y14, Y6, Y6
-	VFMADD231PS  160(R11), Y13, Y7
+	VANDPS       (R10)(R13*1), Y13, Y13
+	VFMADD231PS  128(R11), Y12, Y6
+	VADDPS       Y13, Y6, Y6
 	MOVBQZX      13(R12), R13
 	SHLQ         $0x05, R13
 	VXORPS       8192(R10)(R13*1), Y7, Y7
-	VMULPS       160(R11), Y11, Y14
-	VFMADD231PS  Y7, Y15, Y14
+	VMULPS       160(R11), Y11, Y13
+	VFMADD231PS  Y7, Y14, Y13
 	MOVBQZX      5(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPS       Y14, Y7, Y7
-	VFMADD231PS  192(R11), Y13, Y8
+	VANDPS       (R10)(R13*1), Y13, Y13
+	VFMADD231PS  160(R11), Y12, Y7
+	VADDPS       Y13, Y7, Y7
 	MOVBQZX      14(R12), R13
 	SHLQ         $0x05, R13
 	VXORPS       8192(R10)(R13*1), Y8, Y8
-	VMULPS       192(R11), Y11, Y14
-	VFMADD231PS  Y8, Y15, Y14
+	VMULPS       192(R11), Y11, Y13
+	VFMADD231PS  Y8, Y14, Y13
 	MOVBQZX      6(R12), R13
 	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPS       Y14, Y8, Y8
-	VFMADD231PS  224(R11), Y13, Y9
+	VANDPS       (R10)(R13*1), Y13, Y13
+	VFMADD231PS  192(R11), Y12, Y8
+	VADDPS       Y13, Y8, Y8
 	MOVBQZX      15(R12), R13
 	SHLQ         $0x05, R13
 	VXORPS       8192(R10)(R13*1), Y9, Y9
-	VMULPS       224(R11), Y11, Y14
-	VFMADD231PS  Y9, Y15, Y14
+	VMULPS       224(R11), Y11, Y13
+	VFMADD231PS  Y9, Y14, Y13
 	MOVBQZX      7(R12), R12
 	SHLQ         $0x05, R12
-	VANDPS       (R10)(R12*1), Y14, Y14
-	VADDPS       Y14, Y9, Y9
+	VANDPS       (R10)(R12*1), Y13, Y13
+	VFMADD231PS  224(R11), Y12, Y9
+	VADDPS       Y13, Y9, Y9
 	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link85
+	TESTB        $0x10, (AX)
+	JEQ          link93
 	JMP          folded
 
-other86:
-	TESTB       $0x01, (AX)
-	JEQ         other87
-	VFMADD231PS (R11), Y11, Y2
+other94:
+	TESTB   $0x02, (AX)
+	JEQ     other95
+	MOVBQZX (R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y2, Y2
+	MOVBQZX 1(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y3, Y3
+	MOVBQZX 2(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y4, Y4
+	MOVBQZX 3(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y5, Y5
+	MOVBQZX 4(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y6, Y6
+	MOVBQZX 5(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y7, Y7
+	MOVBQZX 6(R12), R13
+	SHLQ    $0x05, R13
+	VANDPS  (R10)(R13*1), Y8, Y8
+	MOVBQZX 7(R12), R12
+	SHLQ    $0x05, R12
+	VANDPS  (R10)(R12*1), Y9, Y9
+	ADDQ    $0x10, DX
+	TESTB   $0x10, (AX)
+	JEQ     link93
+	JMP     folded
+
+other95:
+	TESTB       $0x04, (AX)
+	JEQ         other96
+	VMULPS      (R11), Y11, Y13
+	VFMADD231PS Y2, Y14, Y13
 	MOVBQZX     (R12), R13
 	SHLQ        $0x05, R13
-	VANDPS      (R10)(R13*1), Y2, Y2
-	VFMADD231PS 32(R11), Y11, Y3
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VFMADD231PS (R11), Y12, Y2
+	VADDPS      Y13, Y2, Y2
+	VMULPS      32(R11), Y11, Y13
+	VFMADD231PS Y3, Y14, Y13
 	MOVBQZX     1(R12), R13
 	SHLQ        $0x05, R13
-	VANDPS      (R10)(R13*1), Y3, Y3
-	VFMADD231PS 64(R11), Y11, Y4
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VFMADD231PS 32(R11), Y12, Y3
+	VADDPS      Y13, Y3, Y3
+	VMULPS      64(R11), Y11, Y13
+	VFMADD231PS Y4, Y14, Y13
 	MOVBQZX     2(R12), R13
 	SHLQ        $0x05, R13
-	VANDPS      (R10)(R13*1), Y4, Y4
-	VFMADD231PS 96(R11), Y11, Y5
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VFMADD231PS 64(R11), Y12, Y4
+	VADDPS      Y13, Y4, Y4
+	VMULPS      96(R11), Y11, Y13
+	VFMADD231PS Y5, Y14, Y13
 	MOVBQZX     3(R12), R13
 	SHLQ        $0x05, R13
-	VANDPS      (R10)(R13*1), Y5, Y5
-	VFMADD231PS 128(R11), Y11, Y6
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VFMADD231PS 96(R11), Y12, Y5
+	VADDPS      Y13, Y5, Y5
+	VMULPS      128(R11), Y11, Y13
+	VFMADD231PS Y6, Y14, Y13
 	MOVBQZX     4(R12), R13
 	SHLQ        $0x05, R13
-	VANDPS      (R10)(R13*1), Y6, Y6
-	VFMADD231PS 160(R11), Y11, Y7
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VFMADD231PS 128(R11), Y12, Y6
+	VADDPS      Y13, Y6, Y6
+	VMULPS      160(R11), Y11, Y13
+	VFMADD231PS Y7, Y14, Y13
 	MOVBQZX     5(R12), R13
 	SHLQ        $0x05, R13
-	VANDPS      (R10)(R13*1), Y7, Y7
-	VFMADD231PS 192(R11), Y11, Y8
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VFMADD231PS 160(R11), Y12, Y7
+	VADDPS      Y13, Y7, Y7
+	VMULPS      192(R11), Y11, Y13
+	VFMADD231PS Y8, Y14, Y13
 	MOVBQZX     6(R12), R13
 	SHLQ        $0x05, R13
-	VANDPS      (R10)(R13*1), Y8, Y8
-	VFMADD231PS 224(R11), Y11, Y9
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VFMADD231PS 192(R11), Y12, Y8
+	VADDPS      Y13, Y8, Y8
+	VMULPS      224(R11), Y11, Y13
+	VFMADD231PS Y9, Y14, Y13
 	MOVBQZX     7(R12), R12
 	SHLQ        $0x05, R12
-	VANDPS      (R10)(R12*1), Y9, Y9
-	ADDQ        $0x08, DX
-	TESTB       $0x08, (AX)
-	JEQ         link85
+	VANDPS      (R10)(R12*1), Y13, Y13
+	VFMADD231PS 224(R11), Y12, Y9
+	VADDPS      Y13, Y9, Y9
+	ADDQ        $0x10, DX
+	TESTB       $0x10, (AX)
+	JEQ         link93
 	JMP         folded
 
-other87:
-	TESTB        $0x04, (AX)
-	JEQ          other88
-	VBROADCASTSS literalsSingle<>+0(SB), Y15
-	VBROADCASTSS literalsSingle<>+4(SB), Y10
-	MOVBQZX      (R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y2, Y2
-	MOVBQZX      1(R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y3, Y3
-	MOVBQZX      2(R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y4, Y4
-	MOVBQZX      3(R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y5, Y5
-	MOVBQZX      4(R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y6, Y6
-	MOVBQZX      5(R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y7, Y7
-	MOVBQZX      6(R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y8, Y8
-	MOVBQZX      7(R12), R12
-	SHLQ         $0x05, R12
-	VXORPS       8192(R10)(R12*1), Y9, Y9
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link85
-	JMP          folded
+other96:
+	TESTB   $0x08, (AX)
+	JEQ     other97
+	MOVBQZX (R12), R13
+	SHLQ    $0x05, R13
+	VXORPS  8192(R10)(R13*1), Y2, Y2
+	MOVBQZX 1(R12), R13
+	SHLQ    $0x05, R13
+	VXORPS  8192(R10)(R13*1), Y3, Y3
+	MOVBQZX 2(R12), R13
+	SHLQ    $0x05, R13
+	VXORPS  8192(R10)(R13*1), Y4, Y4
+	MOVBQZX 3(R12), R13
+	SHLQ    $0x05, R13
+	VXORPS  8192(R10)(R13*1), Y5, Y5
+	MOVBQZX 4(R12), R13
+	SHLQ    $0x05, R13
+	VXORPS  8192(R10)(R13*1), Y6, Y6
+	MOVBQZX 5(R12), R13
+	SHLQ    $0x05, R13
+	VXORPS  8192(R10)(R13*1), Y7, Y7
+	MOVBQZX 6(R12), R13
+	SHLQ    $0x05, R13
+	VXORPS  8192(R10)(R13*1), Y8, Y8
+	MOVBQZX 7(R12), R12
+	SHLQ    $0x05, R12
+	VXORPS  8192(R10)(R12*1), Y9, Y9
+	ADDQ    $0x10, DX
+	TESTB   $0x10, (AX)
+	JEQ     link93
+	JMP     folded
 
-other88:
-	VBROADCASTSS literalsSingle<>+0(SB), Y15
-	VBROADCASTSS literalsSingle<>+4(SB), Y10
-	VMULPS       (R11), Y11, Y14
-	VFMADD231PS  Y2, Y15, Y14
-	MOVBQZX      (R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPS       Y14, Y2, Y2
-	VMULPS       32(R11), Y11, Y14
-	VFMADD231PS  Y3, Y15, Y14
-	MOVBQZX      1(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPS       Y14, Y3, Y3
-	VMULPS       64(R11), Y11, Y14
-	VFMADD231PS  Y4, Y15, Y14
-	MOVBQZX      2(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPS       Y14, Y4, Y4
-	VMULPS       96(R11), Y11, Y14
-	VFMADD231PS  Y5, Y15, Y14
-	MOVBQZX      3(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPS       Y14, Y5, Y5
-	VMULPS       128(R11), Y11, Y14
-	VFMADD231PS  Y6, Y15, Y14
-	MOVBQZX      4(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPS       Y14, Y6, Y6
-	VMULPS       160(R11), Y11, Y14
-	VFMADD231PS  Y7, Y15, Y14
-	MOVBQZX      5(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPS       Y14, Y7, Y7
-	VMULPS       192(R11), Y11, Y14
-	VFMADD231PS  Y8, Y15, Y14
-	MOVBQZX      6(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y14, Y14
-	VADDPS       Y14, Y8, Y8
-	VMULPS       224(R11), Y11, Y14
-	VFMADD231PS  Y9, Y15, Y14
-	MOVBQZX      7(R12), R12
-	SHLQ         $0x05, R12
-	VANDPS       (R10)(R12*1), Y14, Y14
-	VADDPS       Y14, Y9, Y9
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link85
-	JMP          folded
-
-summed:
-	VMOVAPS (R11), Y2
-	VMOVAPS 32(R11), Y3
-	VMOVAPS 64(R11), Y4
-	VMOVAPS 96(R11), Y5
-	VMOVAPS 128(R11), Y6
-	VMOVAPS 160(R11), Y7
-	VMOVAPS 192(R11), Y8
-	VMOVAPS 224(R11), Y9
+other97:
+	VMULPS      (R11), Y11, Y13
+	VFMADD231PS Y2, Y14, Y13
+	MOVBQZX     (R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VADDPS      Y13, Y2, Y2
+	VMULPS      32(R11), Y11, Y13
+	VFMADD231PS Y3, Y14, Y13
+	MOVBQZX     1(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VADDPS      Y13, Y3, Y3
+	VMULPS      64(R11), Y11, Y13
+	VFMADD231PS Y4, Y14, Y13
+	MOVBQZX     2(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VADDPS      Y13, Y4, Y4
+	VMULPS      96(R11), Y11, Y13
+	VFMADD231PS Y5, Y14, Y13
+	MOVBQZX     3(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VADDPS      Y13, Y5, Y5
+	VMULPS      128(R11), Y11, Y13
+	VFMADD231PS Y6, Y14, Y13
+	MOVBQZX     4(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VADDPS      Y13, Y6, Y6
+	VMULPS      160(R11), Y11, Y13
+	VFMADD231PS Y7, Y14, Y13
+	MOVBQZX     5(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VADDPS      Y13, Y7, Y7
+	VMULPS      192(R11), Y11, Y13
+	VFMADD231PS Y8, Y14, Y13
+	MOVBQZX     6(R12), R13
+	SHLQ        $0x05, R13
+	VANDPS      (R10)(R13*1), Y13, Y13
+	VADDPS      Y13, Y8, Y8
+	VMULPS      224(R11), Y11, Y13
+	VFMADD231PS Y9, Y14, Y13
+	MOVBQZX     7(R12), R12
+	SHLQ        $0x05, R12
+	VANDPS      (R10)(R12*1), Y13, Y13
+	VADDPS      Y13, Y9, Y9
+	ADDQ        $0x10, DX
+	TESTB       $0x10, (AX)
+	JEQ         link93
 
 folded:
 	TESTL        $0x00000010, R8
-	JEQ          fed90
+	JEQ          fed98
 	VBROADCASTSS (DX), Y10
 	ADDQ         $0x04, DX
 	VMOVUPS      (R9), Y1
@@ -12714,9 +17587,9 @@ folded:
 	VFMADD231PS  Y9, Y10, Y1
 	VMOVUPS      Y1, 224(R9)
 
-fed90:
+fed98:
 	TESTL   $0x00000020, R8
-	JNE     stored91
+	JNE     stored99
 	MOVL    4(AX), R8
 	SHLQ    $0x08, R8
 	ADDQ    BX, R8
@@ -12729,7 +17602,7 @@ fed90:
 	VMOVUPS Y8, 192(R8)
 	VMOVUPS Y9, 224(R8)
 
-stored91:
+stored99:
 	ADDQ $0x08, AX
 	CMPQ AX, CX
 	JCS  step
@@ -12848,17 +17721,232 @@ stored9:
 	JMP  done
 
 tile:
+	CMPQ         DI, $0x02
+	JEQ          general10
+	CMPL         R8, $0x00000405
+	JNE          other11
+	MOVL         36(AX), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	VMOVUPS      (R8), Y2
+	CMPQ         DI, $0x01
+	JEQ          record12
+	VBROADCASTSS (DX), Y3
+	VBROADCASTSS 16(DX), Y4
+	MOVL         4(AX), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	VMOVAPS      Y3, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VMAXPS       Y6, Y0, Y6
+	VMOVUPS      Y6, (R8)
+	VBROADCASTSS 4(DX), Y3
+	VBROADCASTSS 20(DX), Y4
+	MOVL         12(AX), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	VMOVAPS      Y3, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VMAXPS       Y6, Y0, Y6
+	VMOVUPS      Y6, (R8)
+	VBROADCASTSS 8(DX), Y3
+	VBROADCASTSS 24(DX), Y4
+	MOVL         20(AX), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	VMOVAPS      Y3, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VMAXPS       Y6, Y0, Y6
+	VMOVUPS      Y6, (R8)
+	VBROADCASTSS 12(DX), Y3
+	VBROADCASTSS 28(DX), Y4
+	MOVL         28(AX), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	VMOVAPS      Y3, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VMAXPS       Y6, Y0, Y6
+	VMOVUPS      Y6, (R8)
+	ADDQ         $0x20, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+record12:
+	VBROADCASTSS (DX), Y3
+	VBROADCASTSS 16(DX), Y4
+	MOVL         4(AX), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	MOVL         8(AX), R10
+	LEAQ         (SI)(R10*8), R10
+	VMOVAPS      Y3, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VCMPPS       $0x1e, Y0, Y6, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, (R10)
+	VMAXPS       Y6, Y0, Y6
+	VMOVUPS      Y6, (R8)
+	VBROADCASTSS 4(DX), Y3
+	VBROADCASTSS 20(DX), Y4
+	MOVL         12(AX), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	MOVL         16(AX), R10
+	LEAQ         (SI)(R10*8), R10
+	VMOVAPS      Y3, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VCMPPS       $0x1e, Y0, Y6, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, (R10)
+	VMAXPS       Y6, Y0, Y6
+	VMOVUPS      Y6, (R8)
+	VBROADCASTSS 8(DX), Y3
+	VBROADCASTSS 24(DX), Y4
+	MOVL         20(AX), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	MOVL         24(AX), R10
+	LEAQ         (SI)(R10*8), R10
+	VMOVAPS      Y3, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VCMPPS       $0x1e, Y0, Y6, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, (R10)
+	VMAXPS       Y6, Y0, Y6
+	VMOVUPS      Y6, (R8)
+	VBROADCASTSS 12(DX), Y3
+	VBROADCASTSS 28(DX), Y4
+	MOVL         28(AX), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	MOVL         32(AX), R10
+	LEAQ         (SI)(R10*8), R10
+	VMOVAPS      Y3, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VCMPPS       $0x1e, Y0, Y6, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, (R10)
+	VMAXPS       Y6, Y0, Y6
+	VMOVUPS      Y6, (R8)
+	ADDQ         $0x20, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+other11:
+	CMPL         R8, $0x00000435
+	JNE          other13
+	MOVL         36(AX), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	VMOVUPS      (R8), Y2
+	CMPQ         DI, $0x01
+	JEQ          record14
+	VBROADCASTSS (DX), Y3
+	VBROADCASTSS 16(DX), Y4
+	VBROADCASTSS 32(DX), Y5
+	VMOVAPS      Y3, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VMAXPS       Y6, Y0, Y6
+	VFMADD231PS  Y6, Y5, Y15
+	VBROADCASTSS 4(DX), Y3
+	VBROADCASTSS 20(DX), Y4
+	VBROADCASTSS 36(DX), Y5
+	VMOVAPS      Y3, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VMAXPS       Y6, Y0, Y6
+	VFMADD231PS  Y6, Y5, Y15
+	VBROADCASTSS 8(DX), Y3
+	VBROADCASTSS 24(DX), Y4
+	VBROADCASTSS 40(DX), Y5
+	VMOVAPS      Y3, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VMAXPS       Y6, Y0, Y6
+	VFMADD231PS  Y6, Y5, Y15
+	VBROADCASTSS 12(DX), Y3
+	VBROADCASTSS 28(DX), Y4
+	VBROADCASTSS 44(DX), Y5
+	VMOVAPS      Y3, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VMAXPS       Y6, Y0, Y6
+	VFMADD231PS  Y6, Y5, Y15
+	ADDQ         $0x30, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+record14:
+	VBROADCASTSS (DX), Y3
+	VBROADCASTSS 16(DX), Y4
+	VBROADCASTSS 32(DX), Y5
+	MOVL         8(AX), R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Y3, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VCMPPS       $0x1e, Y0, Y6, Y1
+	VMOVMSKPS    Y1, R10
+	MOVB         R10, (R8)
+	VMAXPS       Y6, Y0, Y6
+	VFMADD231PS  Y6, Y5, Y15
+	VBROADCASTSS 4(DX), Y3
+	VBROADCASTSS 20(DX), Y4
+	VBROADCASTSS 36(DX), Y5
+	MOVL         16(AX), R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Y3, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VCMPPS       $0x1e, Y0, Y6, Y1
+	VMOVMSKPS    Y1, R10
+	MOVB         R10, (R8)
+	VMAXPS       Y6, Y0, Y6
+	VFMADD231PS  Y6, Y5, Y15
+	VBROADCASTSS 8(DX), Y3
+	VBROADCASTSS 24(DX), Y4
+	VBROADCASTSS 40(DX), Y5
+	MOVL         24(AX), R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Y3, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VCMPPS       $0x1e, Y0, Y6, Y1
+	VMOVMSKPS    Y1, R10
+	MOVB         R10, (R8)
+	VMAXPS       Y6, Y0, Y6
+	VFMADD231PS  Y6, Y5, Y15
+	VBROADCASTSS 12(DX), Y3
+	VBROADCASTSS 28(DX), Y4
+	VBROADCASTSS 44(DX), Y5
+	MOVL         32(AX), R8
+	LEAQ         (SI)(R8*8), R8
+	VMOVAPS      Y3, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VCMPPS       $0x1e, Y0, Y6, Y1
+	VMOVMSKPS    Y1, R10
+	MOVB         R10, (R8)
+	VMAXPS       Y6, Y0, Y6
+	VFMADD231PS  Y6, Y5, Y15
+	ADDQ         $0x30, DX
+	ADDQ         $0x28, AX
+	CMPQ         AX, CX
+	JCS          step
+	JMP          done
+
+other13:
+general10:
 	MOVQ         R8, R10
 	SHRQ         $0x0a, R10
 	TESTL        $0x00000002, R8
-	JNE          resume10
+	JNE          resume15
 	VBROADCASTSS (DX), Y2
 	VBROADCASTSS 4(DX), Y3
 	VBROADCASTSS 8(DX), Y4
 	VBROADCASTSS 12(DX), Y5
-	JMP          started11
+	JMP          started16
 
-resume10:
+resume15:
 	MOVL    4(AX), R11
 	SHLQ    $0x05, R11
 	ADDQ    BX, R11
@@ -12876,14 +17964,14 @@ resume10:
 	ADDQ    BX, R11
 	VMOVUPS (R11), Y5
 
-started11:
+started16:
 	LEAQ  36(AX), R11
 	LEAQ  16(DX), DX
 	LEAQ  (R11)(R10*4), R12
 	TESTQ R10, R10
-	JEQ   summed13
+	JEQ   summed18
 
-term12:
+term17:
 	MOVL         (R11), R10
 	SHLQ         $0x05, R10
 	ADDQ         BX, R10
@@ -12899,14 +17987,14 @@ term12:
 	ADDQ         $0x10, DX
 	ADDQ         $0x04, R11
 	CMPQ         R11, R12
-	JCS          term12
+	JCS          term17
 
-summed13:
+summed18:
 	TESTL   $0x00000004, R8
-	JEQ     activated14
+	JEQ     activated19
 	CMPQ    DI, $0x01
-	JCS     rectify16
-	JEQ     record15
+	JCS     rectify21
+	JEQ     record20
 	MOVL    8(AX), R10
 	LEAQ    (SI)(R10*8), R10
 	MOVBQZX (R10), R10
@@ -12927,9 +18015,9 @@ summed13:
 	MOVBQZX (R10), R10
 	SHLQ    $0x05, R10
 	VANDPS  (R9)(R10*1), Y5, Y5
-	JMP     activated14
+	JMP     activated19
 
-record15:
+record20:
 	MOVL      8(AX), R10
 	LEAQ      (SI)(R10*8), R10
 	VCMPPS    $0x1e, Y0, Y2, Y1
@@ -12951,15 +18039,15 @@ record15:
 	VMOVMSKPS Y1, R12
 	MOVB      R12, (R10)
 
-rectify16:
+rectify21:
 	VMAXPS Y2, Y0, Y2
 	VMAXPS Y3, Y0, Y3
 	VMAXPS Y4, Y0, Y4
 	VMAXPS Y5, Y0, Y5
 
-activated14:
+activated19:
 	TESTL        $0x00000010, R8
-	JEQ          fed17
+	JEQ          fed22
 	VBROADCASTSS (DX), Y6
 	VBROADCASTSS 4(DX), Y7
 	VBROADCASTSS 8(DX), Y8
@@ -12970,9 +18058,9 @@ activated14:
 	VFMADD231PS  Y4, Y8, Y15
 	VFMADD231PS  Y5, Y9, Y15
 
-fed17:
+fed22:
 	TESTL   $0x00000020, R8
-	JNE     stored18
+	JNE     stored23
 	MOVL    4(AX), R8
 	SHLQ    $0x05, R8
 	ADDQ    BX, R8
@@ -12990,7 +18078,7 @@ fed17:
 	ADDQ    BX, AX
 	VMOVUPS Y5, (AX)
 
-stored18:
+stored23:
 	MOVQ R11, AX
 	CMPQ AX, CX
 	JCS  step
@@ -12998,57 +18086,57 @@ stored18:
 
 follow:
 	CMPL         R8, $0x00000800
-	JCC          longer19
+	JCC          longer24
 	VBROADCASTSS (DX), Y3
 	VBROADCASTSS 4(DX), Y4
 	VFMADD213PS  Y3, Y4, Y2
 	ADDQ         $0x08, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated20
+	JEQ          activated25
 	CMPQ         DI, $0x01
-	JCS          rectify22
-	JEQ          record21
+	JCS          rectify27
+	JEQ          record26
 	MOVL         8(AX), R10
 	LEAQ         (SI)(R10*8), R10
 	MOVBQZX      (R10), R10
 	SHLQ         $0x05, R10
 	VANDPS       (R9)(R10*1), Y2, Y2
-	JMP          activated20
+	JMP          activated25
 
-record21:
+record26:
 	MOVL      8(AX), R10
 	LEAQ      (SI)(R10*8), R10
 	VCMPPS    $0x1e, Y0, Y2, Y1
 	VMOVMSKPS Y1, R11
 	MOVB      R11, (R10)
 
-rectify22:
+rectify27:
 	VMAXPS Y2, Y0, Y2
 
-activated20:
+activated25:
 	TESTL        $0x00000010, R8
-	JEQ          fed23
+	JEQ          fed28
 	VBROADCASTSS (DX), Y3
 	ADDQ         $0x04, DX
 	VFMADD231PS  Y2, Y3, Y15
 
-fed23:
+fed28:
 	TESTL   $0x00000020, R8
-	JNE     stored24
+	JNE     stored29
 	MOVL    4(AX), R8
 	SHLQ    $0x05, R8
 	ADDQ    BX, R8
 	VMOVUPS Y2, (R8)
 
-stored24:
+stored29:
 	ADDQ $0x10, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
-longer19:
+longer24:
 	CMPL         R8, $0x00000c00
-	JCC          longer25
+	JCC          longer30
 	VBROADCASTSS (DX), Y3
 	VBROADCASTSS 4(DX), Y4
 	VBROADCASTSS 8(DX), Y5
@@ -13060,51 +18148,51 @@ longer19:
 	VFMADD213PS  Y1, Y5, Y2
 	ADDQ         $0x0c, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated26
+	JEQ          activated31
 	CMPQ         DI, $0x01
-	JCS          rectify28
-	JEQ          record27
+	JCS          rectify33
+	JEQ          record32
 	MOVL         8(AX), R10
 	LEAQ         (SI)(R10*8), R10
 	MOVBQZX      (R10), R10
 	SHLQ         $0x05, R10
 	VANDPS       (R9)(R10*1), Y2, Y2
-	JMP          activated26
+	JMP          activated31
 
-record27:
+record32:
 	MOVL      8(AX), R10
 	LEAQ      (SI)(R10*8), R10
 	VCMPPS    $0x1e, Y0, Y2, Y1
 	VMOVMSKPS Y1, R11
 	MOVB      R11, (R10)
 
-rectify28:
+rectify33:
 	VMAXPS Y2, Y0, Y2
 
-activated26:
+activated31:
 	TESTL        $0x00000010, R8
-	JEQ          fed29
+	JEQ          fed34
 	VBROADCASTSS (DX), Y3
 	ADDQ         $0x04, DX
 	VFMADD231PS  Y2, Y3, Y15
 
-fed29:
+fed34:
 	TESTL   $0x00000020, R8
-	JNE     stored30
+	JNE     stored35
 	MOVL    4(AX), R8
 	SHLQ    $0x05, R8
 	ADDQ    BX, R8
 	VMOVUPS Y2, (R8)
 
-stored30:
+stored35:
 	ADDQ $0x14, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
-longer25:
+longer30:
 	CMPL         R8, $0x00001000
-	JCC          longer31
+	JCC          longer36
 	VBROADCASTSS (DX), Y3
 	VBROADCASTSS 4(DX), Y4
 	VBROADCASTSS 8(DX), Y5
@@ -13121,49 +18209,49 @@ longer25:
 	VFMADD213PS  Y1, Y6, Y2
 	ADDQ         $0x10, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated32
+	JEQ          activated37
 	CMPQ         DI, $0x01
-	JCS          rectify34
-	JEQ          record33
+	JCS          rectify39
+	JEQ          record38
 	MOVL         8(AX), R10
 	LEAQ         (SI)(R10*8), R10
 	MOVBQZX      (R10), R10
 	SHLQ         $0x05, R10
 	VANDPS       (R9)(R10*1), Y2, Y2
-	JMP          activated32
+	JMP          activated37
 
-record33:
+record38:
 	MOVL      8(AX), R10
 	LEAQ      (SI)(R10*8), R10
 	VCMPPS    $0x1e, Y0, Y2, Y1
 	VMOVMSKPS Y1, R11
 	MOVB      R11, (R10)
 
-rectify34:
+rectify39:
 	VMAXPS Y2, Y0, Y2
 
-activated32:
+activated37:
 	TESTL        $0x00000010, R8
-	JEQ          fed35
+	JEQ          fed40
 	VBROADCASTSS (DX), Y3
 	ADDQ         $0x04, DX
 	VFMADD231PS  Y2, Y3, Y15
 
-fed35:
+fed40:
 	TESTL   $0x00000020, R8
-	JNE     stored36
+	JNE     stored41
 	MOVL    4(AX), R8
 	SHLQ    $0x05, R8
 	ADDQ    BX, R8
 	VMOVUPS Y2, (R8)
 
-stored36:
+stored41:
 	ADDQ $0x18, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
-longer31:
+longer36:
 	VBROADCASTSS (DX), Y3
 	VBROADCASTSS 4(DX), Y4
 	VBROADCASTSS 8(DX), Y5
@@ -13185,344 +18273,397 @@ longer31:
 	VFMADD213PS  Y1, Y7, Y2
 	ADDQ         $0x14, DX
 	TESTL        $0x00000004, R8
-	JEQ          activated38
+	JEQ          activated43
 	CMPQ         DI, $0x01
-	JCS          rectify40
-	JEQ          record39
+	JCS          rectify45
+	JEQ          record44
 	MOVL         8(AX), R10
 	LEAQ         (SI)(R10*8), R10
 	MOVBQZX      (R10), R10
 	SHLQ         $0x05, R10
 	VANDPS       (R9)(R10*1), Y2, Y2
-	JMP          activated38
+	JMP          activated43
 
-record39:
+record44:
 	MOVL      8(AX), R10
 	LEAQ      (SI)(R10*8), R10
 	VCMPPS    $0x1e, Y0, Y2, Y1
 	VMOVMSKPS Y1, R11
 	MOVB      R11, (R10)
 
-rectify40:
+rectify45:
 	VMAXPS Y2, Y0, Y2
 
-activated38:
+activated43:
 	TESTL        $0x00000010, R8
-	JEQ          fed41
+	JEQ          fed46
 	VBROADCASTSS (DX), Y3
 	ADDQ         $0x04, DX
 	VFMADD231PS  Y2, Y3, Y15
 
-fed41:
+fed46:
 	TESTL   $0x00000020, R8
-	JNE     stored42
+	JNE     stored47
 	MOVL    4(AX), R8
 	SHLQ    $0x05, R8
 	ADDQ    BX, R8
 	VMOVUPS Y2, (R8)
 
-stored42:
+stored47:
 	ADDQ $0x1c, AX
 	CMPQ AX, CX
 	JCS  step
 	JMP  done
 
 fold:
-	TESTL   $0x00000200, R8
-	JNE     unfold
-	VMOVAPS Y0, Y9
-	CMPQ    DI, $0x01
-	JEQ     foldRecord
-	JHI     foldReplay
+	VBROADCASTSS literalsSingle<>+0(SB), Y7
+	TESTL        $0x00000200, R8
+	JNE          unfold
+	VMOVAPS      Y0, Y9
+	CMPQ         DI, $0x01
+	JEQ          foldRecord
+	JHI          foldReplay
 
-link43:
-	ADDQ         $0x04, AX
-	VBROADCASTSS 4(DX), Y4
-	TESTB        $0x02, (AX)
-	JEQ          other44
-	VBROADCASTSS 12(DX), Y6
-	VBROADCASTSS (DX), Y3
-	VBROADCASTSS 8(DX), Y5
-	VADDPS       Y5, Y5, Y8
-	VMINPS       Y3, Y2, Y1
-	VSUBPS       Y1, Y2, Y7
-	VSUBPS       Y7, Y1, Y2
-	VSUBPS       Y2, Y8, Y1
-	VMINPS       Y1, Y2, Y2
-	VFMADD231PS  Y7, Y4, Y9
-	VFMADD231PS  Y2, Y6, Y9
-	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link43
-	JMP          summed
-
-other44:
-	TESTB        $0x01, (AX)
-	JEQ          other45
-	VBROADCASTSS (DX), Y3
-	VSUBPS       Y3, Y2, Y2
-	VMAXPS       Y2, Y0, Y2
-	VFMADD231PS  Y2, Y4, Y9
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link43
-	JMP          summed
-
-other45:
-	TESTB        $0x04, (AX)
-	JEQ          other46
-	VBROADCASTSS (DX), Y3
-	VBROADCASTSS literalsSingle<>+0(SB), Y8
-	VSUBPS       Y3, Y2, Y7
-	VMAXPS       Y7, Y0, Y7
-	VFMADD231PS  Y7, Y8, Y2
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link43
-	JMP          summed
-
-other46:
-	VBROADCASTSS (DX), Y3
-	VBROADCASTSS literalsSingle<>+0(SB), Y8
-	VSUBPS       Y3, Y2, Y7
-	VMAXPS       Y7, Y0, Y7
-	VFMADD231PS  Y7, Y8, Y2
-	VFMADD231PS  Y7, Y4, Y9
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link43
-	JMP          summed
-
-foldRecord:
 link48:
 	ADDQ         $0x04, AX
-	MOVL         (AX), R10
-	SHRQ         $0x04, R10
-	LEAQ         (SI)(R10*8), R10
 	VBROADCASTSS 4(DX), Y4
-	TESTB        $0x02, (AX)
-	JEQ          other49
-	VBROADCASTSS 12(DX), Y6
-	VBROADCASTSS (DX), Y3
 	VBROADCASTSS 8(DX), Y5
-	VADDPS       Y5, Y5, Y8
-	VCMPPS       $0x1e, Y3, Y2, Y1
-	VMOVMSKPS    Y1, R11
-	MOVB         R11, (R10)
+	TESTB        $0x01, (AX)
+	JEQ          other49
+	VBROADCASTSS (DX), Y3
 	VMINPS       Y3, Y2, Y1
-	VSUBPS       Y1, Y2, Y7
-	VSUBPS       Y7, Y1, Y2
-	VCMPPS       $0x1e, Y5, Y2, Y1
-	VMOVMSKPS    Y1, R11
-	MOVB         R11, 8(R10)
-	VSUBPS       Y2, Y8, Y1
+	VSUBPS       Y1, Y2, Y6
+	VFMADD231PS  Y2, Y5, Y9
+	VFMADD231PS  Y6, Y4, Y9
+	VSUBPS       Y6, Y1, Y2
+	VBROADCASTSS 12(DX), Y3
+	VADDPS       Y3, Y3, Y6
+	VSUBPS       Y2, Y6, Y1
 	VMINPS       Y1, Y2, Y2
-	VFMADD231PS  Y7, Y4, Y9
-	VFMADD231PS  Y2, Y6, Y9
 	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link48
-	JMP          summed
+	JMP          link48
 
 other49:
-	TESTB        $0x01, (AX)
+	TESTB        $0x02, (AX)
 	JEQ          other50
 	VBROADCASTSS (DX), Y3
-	VCMPPS       $0x1e, Y3, Y2, Y1
-	VMOVMSKPS    Y1, R11
-	MOVB         R11, (R10)
 	VSUBPS       Y3, Y2, Y2
 	VMAXPS       Y2, Y0, Y2
-	VFMADD231PS  Y2, Y4, Y9
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link48
-	JMP          summed
+	ADDQ         $0x10, DX
+	JMP          link48
 
 other50:
 	TESTB        $0x04, (AX)
 	JEQ          other51
 	VBROADCASTSS (DX), Y3
-	VBROADCASTSS literalsSingle<>+0(SB), Y8
-	VCMPPS       $0x1e, Y3, Y2, Y1
-	VMOVMSKPS    Y1, R11
-	MOVB         R11, (R10)
-	VSUBPS       Y3, Y2, Y7
-	VMAXPS       Y7, Y0, Y7
-	VFMADD231PS  Y7, Y8, Y2
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link48
-	JMP          summed
+	VSUBPS       Y3, Y2, Y6
+	VMAXPS       Y6, Y0, Y6
+	VFMADD231PS  Y2, Y5, Y9
+	VFMADD231PS  Y6, Y4, Y9
+	VFMADD231PS  Y6, Y7, Y2
+	ADDQ         $0x10, DX
+	JMP          link48
 
 other51:
+	TESTB        $0x10, (AX)
+	JEQ          other52
 	VBROADCASTSS (DX), Y3
-	VBROADCASTSS literalsSingle<>+0(SB), Y8
+	VSUBPS       Y3, Y2, Y2
+	VMAXPS       Y2, Y0, Y2
+	VFMADD213PS  Y9, Y4, Y2
+	ADDQ         $0x10, DX
+	JMP          folded
+
+other52:
+	TESTB        $0x08, (AX)
+	JEQ          other53
+	VBROADCASTSS (DX), Y3
+	VSUBPS       Y3, Y2, Y6
+	VMAXPS       Y6, Y0, Y6
+	VFMADD231PS  Y6, Y7, Y2
+	ADDQ         $0x10, DX
+	JMP          link48
+
+other53:
+	VBROADCASTSS (DX), Y3
+	VSUBPS       Y3, Y2, Y6
+	VMAXPS       Y6, Y0, Y6
+	VFMADD231PS  Y6, Y4, Y9
+	VFMADD231PS  Y6, Y7, Y2
+	ADDQ         $0x10, DX
+	JMP          link48
+
+foldRecord:
+link54:
+	ADDQ         $0x04, AX
+	MOVL         (AX), R10
+	SHRQ         $0x05, R10
+	LEAQ         (SI)(R10*8), R10
+	VBROADCASTSS 4(DX), Y4
+	VBROADCASTSS 8(DX), Y5
+	TESTB        $0x01, (AX)
+	JEQ          other55
+	VBROADCASTSS (DX), Y3
 	VCMPPS       $0x1e, Y3, Y2, Y1
 	VMOVMSKPS    Y1, R11
 	MOVB         R11, (R10)
-	VSUBPS       Y3, Y2, Y7
-	VMAXPS       Y7, Y0, Y7
-	VFMADD231PS  Y7, Y8, Y2
-	VFMADD231PS  Y7, Y4, Y9
-	ADDQ         $0x08, DX
+	VMINPS       Y3, Y2, Y1
+	VSUBPS       Y1, Y2, Y6
+	VFMADD231PS  Y2, Y5, Y9
+	VFMADD231PS  Y6, Y4, Y9
+	VSUBPS       Y6, Y1, Y2
+	VBROADCASTSS 12(DX), Y3
+	VADDPS       Y3, Y3, Y6
+	VCMPPS       $0x1e, Y3, Y2, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, 8(R10)
+	VSUBPS       Y2, Y6, Y1
+	VMINPS       Y1, Y2, Y2
+	ADDQ         $0x10, DX
+	JMP          link54
+
+other55:
+	TESTB        $0x02, (AX)
+	JEQ          other56
+	VBROADCASTSS (DX), Y3
+	VCMPPS       $0x1e, Y3, Y2, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, (R10)
+	VSUBPS       Y3, Y2, Y2
+	VMAXPS       Y2, Y0, Y2
+	ADDQ         $0x10, DX
+	JMP          link54
+
+other56:
+	TESTB        $0x04, (AX)
+	JEQ          other57
+	VBROADCASTSS (DX), Y3
+	VCMPPS       $0x1e, Y3, Y2, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, (R10)
+	VSUBPS       Y3, Y2, Y6
+	VMAXPS       Y6, Y0, Y6
+	VFMADD231PS  Y2, Y5, Y9
+	VFMADD231PS  Y6, Y4, Y9
+	VFMADD231PS  Y6, Y7, Y2
+	ADDQ         $0x10, DX
+	JMP          link54
+
+other57:
+	TESTB        $0x10, (AX)
+	JEQ          other58
+	VBROADCASTSS (DX), Y3
+	VCMPPS       $0x1e, Y3, Y2, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, (R10)
+	VSUBPS       Y3, Y2, Y2
+	VMAXPS       Y2, Y0, Y2
+	VFMADD213PS  Y9, Y4, Y2
+	ADDQ         $0x10, DX
+	JMP          folded
+
+other58:
 	TESTB        $0x08, (AX)
-	JEQ          link48
-	JMP          summed
+	JEQ          other59
+	VBROADCASTSS (DX), Y3
+	VCMPPS       $0x1e, Y3, Y2, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, (R10)
+	VSUBPS       Y3, Y2, Y6
+	VMAXPS       Y6, Y0, Y6
+	VFMADD231PS  Y6, Y7, Y2
+	ADDQ         $0x10, DX
+	JMP          link54
+
+other59:
+	VBROADCASTSS (DX), Y3
+	VCMPPS       $0x1e, Y3, Y2, Y1
+	VMOVMSKPS    Y1, R11
+	MOVB         R11, (R10)
+	VSUBPS       Y3, Y2, Y6
+	VMAXPS       Y6, Y0, Y6
+	VFMADD231PS  Y6, Y4, Y9
+	VFMADD231PS  Y6, Y7, Y2
+	ADDQ         $0x10, DX
+	JMP          link54
 
 foldReplay:
-link53:
+	VBROADCASTSS literalsSingle<>+4(SB), Y3
+
+link60:
 	ADDQ         $0x04, AX
 	MOVL         (AX), R10
-	SHRQ         $0x04, R10
+	SHRQ         $0x05, R10
 	LEAQ         (SI)(R10*8), R10
 	VBROADCASTSS 4(DX), Y4
-	TESTB        $0x02, (AX)
-	JEQ          other54
-	VBROADCASTSS 12(DX), Y6
-	VBROADCASTSS literalsSingle<>+0(SB), Y8
-	VBROADCASTSS literalsSingle<>+4(SB), Y3
+	VBROADCASTSS 8(DX), Y5
+	TESTB        $0x01, (AX)
+	JEQ          other61
 	MOVBQZX      (R10), R11
 	SHLQ         $0x05, R11
-	VANDPS       (R9)(R11*1), Y2, Y7
-	VFMADD231PS  Y7, Y8, Y2
+	VANDPS       (R9)(R11*1), Y2, Y6
+	VFMADD231PS  Y2, Y5, Y9
+	VFMADD231PS  Y6, Y4, Y9
+	VFMADD231PS  Y6, Y7, Y2
 	MOVBQZX      8(R10), R10
 	SHLQ         $0x05, R10
 	VXORPS       8192(R9)(R10*1), Y2, Y2
-	VFMADD231PS  Y7, Y4, Y9
-	VFMADD231PS  Y2, Y6, Y9
 	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link53
-	JMP          summed
+	JMP          link60
 
-other54:
-	TESTB       $0x01, (AX)
-	JEQ         other55
+other61:
+	TESTB   $0x02, (AX)
+	JEQ     other62
+	MOVBQZX (R10), R10
+	SHLQ    $0x05, R10
+	VANDPS  (R9)(R10*1), Y2, Y2
+	ADDQ    $0x10, DX
+	JMP     link60
+
+other62:
+	TESTB       $0x04, (AX)
+	JEQ         other63
+	MOVBQZX     (R10), R10
+	SHLQ        $0x05, R10
+	VANDPS      (R9)(R10*1), Y2, Y6
+	VFMADD231PS Y2, Y5, Y9
+	VFMADD231PS Y6, Y4, Y9
+	VFMADD231PS Y6, Y7, Y2
+	ADDQ        $0x10, DX
+	JMP         link60
+
+other63:
+	TESTB       $0x10, (AX)
+	JEQ         other64
 	MOVBQZX     (R10), R10
 	SHLQ        $0x05, R10
 	VANDPS      (R9)(R10*1), Y2, Y2
-	VFMADD231PS Y2, Y4, Y9
-	ADDQ        $0x08, DX
+	VFMADD213PS Y9, Y4, Y2
+	ADDQ        $0x10, DX
+	JMP         folded
+
+other64:
 	TESTB       $0x08, (AX)
-	JEQ         link53
-	JMP         summed
+	JEQ         other65
+	MOVBQZX     (R10), R10
+	SHLQ        $0x05, R10
+	VANDPS      (R9)(R10*1), Y2, Y6
+	VFMADD231PS Y6, Y7, Y2
+	ADDQ        $0x10, DX
+	JMP         link60
 
-other55:
-	TESTB        $0x04, (AX)
-	JEQ          other56
-	VBROADCASTSS literalsSingle<>+0(SB), Y8
-	VBROADCASTSS literalsSingle<>+4(SB), Y3
-	MOVBQZX      (R10), R10
-	SHLQ         $0x05, R10
-	VANDPS       (R9)(R10*1), Y2, Y7
-	VFMADD231PS  Y7, Y8, Y2
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link53
-	JMP          summed
-
-other56:
-	VBROADCASTSS literalsSingle<>+0(SB), Y8
-	VBROADCASTSS literalsSingle<>+4(SB), Y3
-	MOVBQZX      (R10), R10
-	SHLQ         $0x05, R10
-	VANDPS       (R9)(R10*1), Y2, Y7
-	VFMADD231PS  Y7, Y8, Y2
-	VFMADD231PS  Y7, Y4, Y9
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link53
-	JMP          summed
+other65:
+	MOVBQZX     (R10), R10
+	SHLQ        $0x05, R10
+	VANDPS      (R9)(R10*1), Y2, Y6
+	VFMADD231PS Y6, Y4, Y9
+	VFMADD231PS Y6, Y7, Y2
+	ADDQ        $0x10, DX
+	JMP         link60
 
 unfold:
-	VMOVAPS Y2, Y9
-	VMOVAPS Y0, Y2
-
-link58:
+	VBROADCASTSS literalsSingle<>+4(SB), Y3
 	ADDQ         $0x04, AX
 	MOVL         (AX), R10
-	SHRQ         $0x04, R10
+	SHRQ         $0x05, R10
 	LEAQ         (SI)(R10*8), R10
 	VBROADCASTSS 4(DX), Y4
-	TESTB        $0x02, (AX)
-	JEQ          other59
-	VBROADCASTSS 12(DX), Y6
-	VBROADCASTSS literalsSingle<>+0(SB), Y8
-	VBROADCASTSS literalsSingle<>+4(SB), Y3
-	VFMADD231PS  Y9, Y6, Y2
+	VBROADCASTSS 8(DX), Y5
+	VMOVAPS      Y2, Y9
+	VMULPS       Y2, Y4, Y2
+	MOVBQZX      (R10), R10
+	SHLQ         $0x05, R10
+	VANDPS       (R9)(R10*1), Y2, Y2
+	ADDQ         $0x10, DX
+
+link66:
+	ADDQ         $0x04, AX
+	MOVL         (AX), R10
+	SHRQ         $0x05, R10
+	LEAQ         (SI)(R10*8), R10
+	VBROADCASTSS 4(DX), Y4
+	VBROADCASTSS 8(DX), Y5
+	TESTB        $0x01, (AX)
+	JEQ          other67
 	MOVBQZX      8(R10), R11
 	SHLQ         $0x05, R11
 	VXORPS       8192(R9)(R11*1), Y2, Y2
-	VMULPS       Y9, Y4, Y7
-	VFMADD231PS  Y2, Y8, Y7
+	VMULPS       Y9, Y4, Y6
+	VFMADD231PS  Y2, Y7, Y6
 	MOVBQZX      (R10), R10
 	SHLQ         $0x05, R10
-	VANDPS       (R9)(R10*1), Y7, Y7
-	VADDPS       Y7, Y2, Y2
+	VANDPS       (R9)(R10*1), Y6, Y6
+	VFMADD231PS  Y9, Y5, Y2
+	VADDPS       Y6, Y2, Y2
 	ADDQ         $0x10, DX
-	TESTB        $0x08, (AX)
-	JEQ          link58
+	TESTB        $0x10, (AX)
+	JEQ          link66
 	JMP          folded
 
-other59:
-	TESTB       $0x01, (AX)
-	JEQ         other60
-	VFMADD231PS Y9, Y4, Y2
+other67:
+	TESTB   $0x02, (AX)
+	JEQ     other68
+	MOVBQZX (R10), R10
+	SHLQ    $0x05, R10
+	VANDPS  (R9)(R10*1), Y2, Y2
+	ADDQ    $0x10, DX
+	TESTB   $0x10, (AX)
+	JEQ     link66
+	JMP     folded
+
+other68:
+	TESTB       $0x04, (AX)
+	JEQ         other69
+	VMULPS      Y9, Y4, Y6
+	VFMADD231PS Y2, Y7, Y6
 	MOVBQZX     (R10), R10
 	SHLQ        $0x05, R10
-	VANDPS      (R9)(R10*1), Y2, Y2
-	ADDQ        $0x08, DX
-	TESTB       $0x08, (AX)
-	JEQ         link58
+	VANDPS      (R9)(R10*1), Y6, Y6
+	VFMADD231PS Y9, Y5, Y2
+	VADDPS      Y6, Y2, Y2
+	ADDQ        $0x10, DX
+	TESTB       $0x10, (AX)
+	JEQ         link66
 	JMP         folded
 
-other60:
-	TESTB        $0x04, (AX)
-	JEQ          other61
-	VBROADCASTSS literalsSingle<>+0(SB), Y8
-	VBROADCASTSS literalsSingle<>+4(SB), Y3
-	MOVBQZX      (R10), R10
-	SHLQ         $0x05, R10
-	VXORPS       8192(R9)(R10*1), Y2, Y2
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link58
-	JMP          folded
+other69:
+	TESTB   $0x08, (AX)
+	JEQ     other70
+	MOVBQZX (R10), R10
+	SHLQ    $0x05, R10
+	VXORPS  8192(R9)(R10*1), Y2, Y2
+	ADDQ    $0x10, DX
+	TESTB   $0x10, (AX)
+	JEQ     link66
+	JMP     folded
 
-other61:
-	VBROADCASTSS literalsSingle<>+0(SB), Y8
-	VBROADCASTSS literalsSingle<>+4(SB), Y3
-	VMULPS       Y9, Y4, Y7
-	VFMADD231PS  Y2, Y8, Y7
-	MOVBQZX      (R10), R10
-	SHLQ         $0x05, R10
-	VANDPS       (R9)(R10*1), Y7, Y7
-	VADDPS       Y7, Y2, Y2
-	ADDQ         $0x08, DX
-	TESTB        $0x08, (AX)
-	JEQ          link58
-	JMP          folded
-
-summed:
-	VMOVAPS Y9, Y2
+other70:
+	VMULPS      Y9, Y4, Y6
+	VFMADD231PS Y2, Y7, Y6
+	MOVBQZX     (R10), R10
+	SHLQ        $0x05, R10
+	VANDPS      (R9)(R10*1), Y6, Y6
+	VADDPS      Y6, Y2, Y2
+	ADDQ        $0x10, DX
+	TESTB       $0x10, (AX)
+	JEQ         link66
 
 folded:
 	TESTL        $0x00000010, R8
-	JEQ          fed63
+	JEQ          fed71
 	VBROADCASTSS (DX), Y3
 	ADDQ         $0x04, DX
 	VFMADD231PS  Y2, Y3, Y15
 
-fed63:
+fed71:
 	TESTL   $0x00000020, R8
-	JNE     stored64
+	JNE     stored72
 	MOVL    4(AX), R8
 	SHLQ    $0x05, R8
 	ADDQ    BX, R8
 	VMOVUPS Y2, (R8)
 
-stored64:
+stored72:
 	ADDQ $0x08, AX
 	CMPQ AX, CX
 	JCS  step

@@ -122,14 +122,13 @@ func (w *writer[T]) writeChain(c *chain, target uint32) {
 	}
 	w.code = append(w.code, header)
 	for _, l := range links {
-		w.code = append(w.code, l.flags|w.gate(l.neuron)<<tape.GateShift)
-		w.constants = append(w.constants, T(l.threshold), T(l.weight))
-		if l.flags == tape.Pair {
-			w.gate(l.second.neuron) // takes the next number
-			w.constants = append(w.constants, T(l.second.threshold), T(l.second.weight))
+		w.code = append(w.code, l.kind|w.gate(l.neuron)<<tape.GateShift)
+		w.constants = append(w.constants, T(l.h), T(l.w), T(l.v), T(l.k))
+		if l.kind == tape.Pair {
+			w.gate(l.second) // takes the next number
 		}
 	}
-	w.code[len(w.code)-1] |= tape.Last
+	w.code[len(w.code)-1] |= tape.Final
 	w.code = append(w.code, target)
 }
 

@@ -53,13 +53,17 @@ func (k *interpreter) activate(p patch, done string) {
 
 func (k *interpreter) eachGate(p patch, emit func(v reg.VecPhysical, gate operand.Mem)) {
 	for r, sums := range p.sums {
-		gate := build.GP64()
-		build.MOVL(k.word(2+2*r), gate.As32())
-		masks := k.findGate(gate)
+		masks := k.gateOfRow(r)
 		for i, sum := range sums {
 			emit(sum, k.maskOf(masks, p.first+i))
 		}
 	}
+}
+
+func (k *interpreter) gateOfRow(r int) operand.Mem {
+	gate := build.GP64()
+	build.MOVL(k.word(2+2*r), gate.As32())
+	return k.findGate(gate)
 }
 
 // gateMasks is the number of vectors for whose masks a gate has room.

@@ -14,9 +14,9 @@ type chain struct {
 	u []reg.VecPhysical
 	s []operand.Op // in registers if there are enough, or else on the stack
 
-	h, w, h2, w2, a reg.VecPhysical
-	twice           reg.VecPhysical // 2·h2 in a pair's values, and otherwise −2
-	gate            operand.Mem
+	h, w, v, a    reg.VecPhysical
+	minusTwo, sum reg.VecPhysical // sum holds a vector of s while it is away from the stack
+	gate          operand.Mem
 }
 
 // chainRegisters is how many registers a chain needs beside u and s.
@@ -24,7 +24,7 @@ const chainRegisters = 6
 
 func (k *interpreter) newChain() *chain {
 	r := registers(k, k.width, chainRegisters)
-	c := &chain{interpreter: k, u: registers(k, 0, k.width), h: r[0], w: r[1], h2: r[2], w2: r[3], a: r[4], twice: r[5]}
+	c := &chain{interpreter: k, u: registers(k, 0, k.width), h: r[0], w: r[1], v: r[2], a: r[3], minusTwo: r[4], sum: r[5]}
 	if k.sumRegister != 0 {
 		for _, s := range registers(k, k.width+chainRegisters, k.width) {
 			c.s = append(c.s, s)
@@ -43,6 +43,7 @@ func (k *interpreter) newChain() *chain {
 
 func (k *interpreter) fold() {
 	c := k.newChain()
+	k.broadcast(k.literals(), c.minusTwo)
 	k.jumpIf(tape.Unfold, "unfold")
 	for _, s := range c.s {
 		build.VMOVAPS(k.zero(), s)
@@ -50,33 +51,59 @@ func (k *interpreter) fold() {
 	build.CMPQ(k.mode, operand.U8(tape.Record))
 	build.JEQ(operand.LabelRef("foldRecord"))
 	build.JHI(operand.LabelRef("foldReplay"))
-	c.eachLink("summed", false, func(link int) { c.value(link, false) })
+	c.forward(false, func(kind int) { c.value(kind, false) })
 	build.Label("foldRecord")
-	c.eachLink("summed", true, func(link int) { c.value(link, true) })
+	c.forward(true, func(kind int) { c.value(kind, true) })
 	build.Label("foldReplay")
-	c.eachLink("summed", true, c.tangent)
-
+	k.broadcast(k.literals().Offset(k.numberBytes()), c.minusZero())
+	c.forward(true, c.tangent)
 	build.Label("unfold")
-	for i, u := range c.u {
-		build.VMOVAPS(u, c.s[i])
-		build.VMOVAPS(k.zero(), u)
-	}
-	c.eachLink("folded", true, c.adjoint)
+	k.broadcast(k.literals().Offset(k.numberBytes()), c.minusZero())
+	c.backward()
 
-	build.Label("summed")
-	for i, u := range c.u {
-		build.VMOVAPS(c.s[i], u)
-	}
-	build.Label("folded") // the code is at the last link, so the target is where a row has it
+	build.Label("folded") // the code is at the final link, so the target is where a row has it
 	k.deliver(k.patch(1, k.width, 0), k.constants)
 	build.ADDQ(operand.U8(2*wordBytes), k.code)
 	k.nextStep()
 }
 
-// eachLink generates a loop over the links, with code for each kind of them.
-func (c *chain) eachLink(done string, gated bool, emit func(link int)) {
+func (c *chain) forward(gated bool, emit func(kind int)) {
 	next := c.newLabel("link")
 	build.Label(next)
+	c.enterLink(gated)
+	c.dispatch([]int{tape.Pair, tape.Keep, tape.Full, tape.Final, tape.Silent, 0}, func(kind int) {
+		emit(kind)
+		c.leaveLink()
+		if kind == tape.Final {
+			build.JMP(operand.LabelRef("folded"))
+		} else {
+			build.JMP(operand.LabelRef(next))
+		}
+	})
+}
+
+func (c *chain) backward() {
+	c.enterLink(true)
+	for i, u := range c.u {
+		build.VMOVAPS(u, c.s[i])
+		c.multiply(u, c.w, u)
+		c.replay(u, u, c.first(i))
+	}
+	c.leaveLink()
+	next := c.newLabel("link")
+	build.Label(next)
+	c.enterLink(true)
+	c.dispatch([]int{tape.Pair, tape.Keep, tape.Full, tape.Silent, 0}, func(kind int) {
+		c.adjoint(kind)
+		c.leaveLink()
+		build.TESTB(operand.U8(tape.Final), c.word(0))
+		build.JEQ(operand.LabelRef(next))
+		build.JMP(operand.LabelRef("folded"))
+	})
+}
+
+// enterLink moves the code to the next link, and loads what most kinds need.
+func (c *chain) enterLink(gated bool) {
 	build.ADDQ(operand.U8(wordBytes), c.code)
 	if gated {
 		gate := build.GP64()
@@ -84,140 +111,135 @@ func (c *chain) eachLink(done string, gated bool, emit func(link int)) {
 		build.SHRQ(operand.U8(tape.GateShift), gate)
 		c.gate = c.findGate(gate)
 	}
-	c.broadcast(c.constant(1), c.w)
-	for _, link := range []int{tape.Pair, tape.Keep, tape.Silent, 0} {
-		other, constants := c.newLabel("other"), 2
-		if link != 0 {
-			build.TESTB(operand.U8(link), c.word(0))
-			build.JEQ(operand.LabelRef(other))
-		}
-		if link == tape.Pair {
-			c.broadcast(c.constant(3), c.w2)
-			constants = 4
-		}
-		emit(link)
-		build.ADDQ(operand.U8(constants*c.numberBytes()), c.constants)
-		build.TESTB(operand.U8(tape.Last), c.word(0))
-		build.JEQ(operand.LabelRef(next))
-		build.JMP(operand.LabelRef(done))
-		if link != 0 {
-			build.Label(other)
-		}
+	c.broadcast(c.constant(tape.W), c.w)
+	c.broadcast(c.constant(tape.V), c.v)
+}
+
+func (c *chain) leaveLink() { build.ADDQ(operand.U8(tape.LinkConstants*c.numberBytes()), c.constants) }
+
+// dispatch branches to the code for the first of some flags that a link has. The last is 0, for none.
+func (c *chain) dispatch(kinds []int, emit func(kind int)) {
+	for _, kind := range kinds[:len(kinds)-1] {
+		other := c.newLabel("other")
+		build.TESTB(operand.U8(kind), c.word(0))
+		build.JEQ(operand.LabelRef(other))
+		emit(kind)
+		build.Label(other)
 	}
+	emit(0)
 }
 
 // first and second are the masks of a vector in a link's gates.
 func (c *chain) first(i int) operand.Mem  { return c.maskOf(c.gate, i) }
 func (c *chain) second(i int) operand.Mem { return c.maskOf(c.gate, gateMasks+i) }
 
-// minusZero shares a register with a threshold, which derivatives do not need.
+// minusZero shares a register with h, which derivatives do not need.
 func (c *chain) minusZero() reg.VecPhysical { return c.h }
 
-func (c *chain) loadLiterals(link int) {
-	if link != tape.Keep {
-		c.broadcast(c.literals(), c.twice)
-		c.broadcast(c.literals().Offset(c.numberBytes()), c.minusZero())
+// reluOf is where a link's ReLU leaves its result.
+func (c *chain) reluOf(kind, i int) reg.VecPhysical {
+	if kind == tape.Keep || kind == tape.Final {
+		return c.u[i]
 	}
+	return c.a
 }
 
-func (c *chain) value(link int, record bool) {
-	c.broadcast(c.constant(0), c.h)
-	switch link {
-	case tape.Pair:
-		c.broadcast(c.constant(2), c.h2)
-		c.add(c.h2, c.h2, c.twice)
-	case tape.Silent, 0:
-		c.broadcast(c.literals(), c.twice)
-	}
+func (c *chain) value(kind int, record bool) {
+	c.broadcast(c.constant(tape.H), c.h)
 	for i, u := range c.u {
 		if record {
 			c.record(u, c.h, c.spare(), c.first(i))
 		}
-		switch link {
-		case tape.Pair:
+		if kind == tape.Pair {
 			c.minimum(u, c.h, c.spare())
 			c.subtract(u, c.spare(), c.a)
+			c.addToSum(kind, i, u)
 			c.subtract(c.spare(), c.a, u)
-			if record {
-				c.record(u, c.h2, c.spare(), c.second(i))
-			}
-			c.subtract(c.twice, u, c.spare())
-			c.minimum(u, c.spare(), u)
-		case tape.Keep:
-			c.subtract(u, c.h, u)
-			c.rectify(u, c.zero())
-		default:
-			c.subtract(u, c.h, c.a)
-			c.rectify(c.a, c.zero())
-			c.addProduct(c.a, c.twice, u)
+		} else {
+			c.subtract(u, c.h, c.reluOf(kind, i))
+			c.rectify(c.reluOf(kind, i), c.zero())
+			c.take(kind, i)
 		}
-		c.accumulate(link, i)
+	}
+	if kind == tape.Pair {
+		c.secondHalf(record)
 	}
 }
 
-func (c *chain) tangent(link int) {
-	c.loadLiterals(link)
+func (c *chain) secondHalf(record bool) {
+	k, twice := c.h, c.a
+	c.broadcast(c.constant(tape.K), k)
+	c.add(k, k, twice)
 	for i, u := range c.u {
-		if link == tape.Keep {
-			c.replay(u, u, c.first(i))
-		} else {
-			c.replay(u, c.a, c.first(i))
-			c.addProduct(c.a, c.twice, u)
+		if record {
+			c.record(u, k, c.spare(), c.second(i))
 		}
-		if link == tape.Pair {
+		c.subtract(twice, u, c.spare())
+		c.minimum(u, c.spare(), u)
+	}
+}
+
+func (c *chain) tangent(kind int) {
+	for i, u := range c.u {
+		c.replay(u, c.reluOf(kind, i), c.first(i))
+		if c.take(kind, i); kind == tape.Pair {
 			c.flip(u, c.minusZero(), c.second(i))
 		}
-		c.accumulate(link, i)
 	}
 }
 
-// accumulate adds a link's terms to one vector of s. It uses up a.
-func (c *chain) accumulate(link, i int) {
-	if link == tape.Silent {
-		return
+// take ends a link for one vector, after its ReLU.
+func (c *chain) take(kind, i int) {
+	switch kind {
+	case tape.Keep:
+	case tape.Final:
+		c.scaleAndAdd(c.s[i], c.w, c.u[i])
+	default:
+		if kind != tape.Silent {
+			c.addToSum(kind, i, c.sum)
+		}
+		c.addProduct(c.a, c.minusTwo, c.u[i])
 	}
-	term := c.a
-	if link == tape.Keep {
-		term = c.u[i]
-	}
-	sum, inRegister := c.s[i].(reg.VecPhysical)
+}
+
+// addToSum adds w·a to one vector of s, after v·u unless the kind is 0. It may overwrite sum.
+func (c *chain) addToSum(kind, i int, sum reg.VecPhysical) {
+	home, inRegister := c.s[i].(reg.VecPhysical)
 	switch {
 	case inRegister:
-		c.addProduct(term, c.w, sum)
-	case link == tape.Keep:
-		sum = c.a
-		build.VMOVAPS(c.s[i], sum)
-		c.addProduct(term, c.w, sum)
+		sum = home
+	case kind != 0 && sum == c.u[i]:
+		c.scaleAndAdd(c.s[i], c.v, sum)
 	default:
-		sum = c.a
-		c.scaleAndAdd(c.s[i], c.w, sum)
+		build.VMOVAPS(c.s[i], sum)
 	}
-	if link == tape.Pair {
-		c.addProduct(c.u[i], c.w2, sum)
+	if kind != 0 && sum != c.u[i] {
+		c.addProduct(c.u[i], c.v, sum)
 	}
+	c.addProduct(c.a, c.w, sum)
 	if !inRegister {
 		build.VMOVAPS(sum, c.s[i])
 	}
 }
 
-func (c *chain) adjoint(link int) {
-	c.loadLiterals(link)
+func (c *chain) adjoint(kind int) {
 	for i, u := range c.u {
-		switch link {
+		switch kind {
 		case tape.Keep:
-			c.addProduct(c.s[i], c.w, u)
 			c.replay(u, u, c.first(i))
 			continue
 		case tape.Silent:
 			c.flip(u, c.minusZero(), c.first(i))
 			continue
 		case tape.Pair:
-			c.addProduct(c.s[i], c.w2, u)
 			c.flip(u, c.minusZero(), c.second(i))
 		}
 		c.multiply(c.s[i], c.w, c.a)
-		c.addProduct(u, c.twice, c.a)
+		c.addProduct(u, c.minusTwo, c.a)
 		c.replay(c.a, c.a, c.first(i))
+		if kind != 0 {
+			c.addProduct(c.s[i], c.v, u)
+		}
 		c.add(u, c.a, u)
 	}
 }

@@ -71,6 +71,7 @@ func (k *interpreter) generate() {
 	k.jumpIf(tape.Hold|tape.Release, "sum")
 	k.general(1, k.width)
 	build.Label("tile")
+	k.fans()
 	k.general(tape.TileRows, k.tileWidth)
 	build.Label("follow")
 	k.follow()

@@ -20,18 +20,18 @@
 // A fold step passes the result of the step before, a single row, through a chain of links:
 //
 //	code:      header, a word for each link, target slot
-//	constants: a threshold h and a weight w for each hinge or keep, then a weight if the step feeds
+//	constants: the numbers h, w, v and k for each link, then a weight if the step feeds
 //
-// The chain has a value u, at first that row, and a sum s, at first 0, which is its result:
+// The chain has a value u, at first that row, and a sum s, at first 0:
 //
-//	hinge: a = ReLU(u − h), s += w·a, u −= 2a
-//	keep:  u = ReLU(u − h), s += w·u
-//	pair:  m = min(u, h), a = u − m, s += w·a, u = m − a, then with the next h and w,
-//	       u = min(u, 2h − u), s += w·u
+//	hinge:    s += v·u, a = ReLU(u − h), s += w·a, u −= 2a
+//	keep:     u = ReLU(u − h)
+//	pair:     s += v·u, m = min(u, h), a = u − m, s += w·a, u = m − a, u = min(u, 2k − u)
+//	the last: the result is s + w·ReLU(u − h)
 //
-// A link's gate holds whether u > h; a pair has two gates in a row. Replay gives the
-// derivative of each line. An unfold step is the transpose of that. It lists the
-// links backwards, with the row in s and 0 in u, and its result is u.
+// A link's gate holds whether u > h, and the gate after a pair's whether u > k. Replay
+// gives the derivative of each line. An unfold step is the transpose of that. It lists
+// the links backwards, starts with the row in s, and its result is u.
 package tape
 
 // The header holds these flags, and above them the number of terms.
@@ -63,16 +63,19 @@ const (
 	TermsShift = iota
 )
 
-// The word of a link holds these flags, and above them its gate. Without Keep or Pair it is a hinge.
+// The word of a link holds these flags, and above them its gate. It has at most one of the
+// first four, and with none it is a hinge that leaves out v·u, as is a chain's last link.
 const (
-	// Keep marks a link whose ReLU replaces u.
-	Keep = 1 << iota
 	// Pair marks a link that folds twice.
-	Pair
-	// Silent marks a hinge that leaves s alone.
+	Pair = 1 << iota
+	// Keep marks a link whose ReLU replaces u.
+	Keep
+	// Full marks a hinge that adds both its terms to s.
+	Full
+	// Silent marks a hinge that adds neither.
 	Silent
-	// Last ends the chain.
-	Last
+	// Final marks the link that is listed last.
+	Final
 
 	// GateShift is the position of the gate.
 	GateShift = iota
@@ -83,6 +86,15 @@ const (
 	TileRows = 4
 	// FollowTerms is the most terms whose weights fit in registers beside a block.
 	FollowTerms = 4
+)
+
+// The places of a link's constants.
+const (
+	H = iota
+	W
+	V
+	K
+	LinkConstants // their number
 )
 
 // Mode says what an activation does.
