@@ -47,18 +47,25 @@ func (m *Model) EvalBatch(ctx context.Context, x, y, dy []float64) error {
 		return fmt.Errorf("x, y and dy have the lengths %d, %d and %d, but each point takes %d, %d and %d",
 			len(x), len(y), len(dy), inputs, outputs, outputs*inputs)
 	}
-	return parallel.Blocks(ctx, points, step, func(from, to int) (err error) {
-		x, y := x[from*inputs:to*inputs], y[from*outputs:to*outputs]
-		if dy == nil {
-			err = m.Eval(x, y)
-		} else {
-			err = m.Gradient(x, y, dy[from*outputs*inputs:to*outputs*inputs])
-		}
-		if fault, ok := errors.AsType[*PointError](err); ok {
-			fault.Point += from
-		}
-		return err
-	})
+	if points <= step && ctx.Err() == nil { // spares a small batch the allocation below
+		return m.evalPart(x, y, dy, 0, points)
+	}
+	return parallel.Blocks(ctx, points, step, func(from, to int) error { return m.evalPart(x, y, dy, from, to) })
+}
+
+// evalPart evaluates the points from ≤ i < to of a batch.
+func (m *Model) evalPart(x, y, dy []float64, from, to int) (err error) {
+	inputs, outputs := len(m.data.Inputs), len(m.data.Outputs)
+	x, y = x[from*inputs:to*inputs], y[from*outputs:to*outputs]
+	if dy == nil {
+		err = m.Eval(x, y)
+	} else {
+		err = m.Gradient(x, y, dy[from*outputs*inputs:to*outputs*inputs])
+	}
+	if fault, ok := errors.AsType[*PointError](err); ok {
+		fault.Point += from
+	}
+	return err
 }
 
 // blockPoints is how many points a goroutine takes at once: about a millisecond

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sobolev/sobolev/internal/atomicfile"
+	"github.com/sobolev/sobolev/internal/kernel"
 	"github.com/sobolev/sobolev/internal/table"
 )
 
@@ -93,15 +94,18 @@ func (m *Model) valueWorker() func(x, rows []float64) {
 
 func (m *Model) gradientWorker() func(x, rows []float64) {
 	evaluator, inputs, outputs := m.evaluator(), len(m.data.Inputs), len(m.data.Outputs)
+	width := outputs * (1 + inputs)
 	var scratch []float64
 	return func(x, rows []float64) {
-		scratch = slices.Grow(scratch[:0], len(rows))[:len(rows)]
-		values := len(x) / inputs * outputs
-		y, dy := scratch[:values], scratch[values:]
-		_ = evaluator.Gradient(x, y, dy)
-		place(rows, outputs*(1+inputs), y, outputs)
-		if len(rows) > 0 {
-			place(rows[outputs:], outputs*(1+inputs), dy, outputs*inputs)
+		// A few points at a time, so that they are still in the cache when they are placed.
+		for part := range slices.Chunk(x, kernel.MaxPoints*inputs) {
+			points := len(part) / inputs
+			scratch = slices.Grow(scratch[:0], points*width)[:points*width]
+			y, dy := scratch[:points*outputs], scratch[points*outputs:]
+			_ = evaluator.Gradient(part, y, dy)
+			place(rows, width, y, outputs)
+			place(rows[outputs:], width, dy, outputs*inputs)
+			rows = rows[points*width:]
 		}
 	}
 }
@@ -109,8 +113,6 @@ func (m *Model) gradientWorker() func(x, rows []float64) {
 // place copies the rows of a matrix to the starts of the longer rows of dst.
 func place(dst []float64, dstWidth int, src []float64, srcWidth int) {
 	for column := range srcWidth {
-		for from, to := column, column; from < len(src); from, to = from+srcWidth, to+dstWidth {
-			dst[to] = src[from]
-		}
+		kernel.CopyStrided(dst[column:], dstWidth, src[column:], srcWidth, len(src)/srcWidth)
 	}
 }

@@ -64,7 +64,7 @@ func (m *Machine[T]) slot(i int) []T { return m.slots[i*m.kernel.points:][:m.ker
 func (m *Machine[T]) Load(x []float64, inputs int) {
 	for input := range inputs {
 		slot := m.slot(input)
-		copyStrided(slot, 1, x[input:], inputs, m.points)
+		CopyStrided(slot, 1, x[input:], inputs, m.points)
 		// Leftovers in spare lanes could shrink to subnormals, which are slow.
 		fill(slot[m.points:], T(x[input]))
 	}
@@ -98,12 +98,12 @@ func (m *Machine[T]) runSegment(s *segment[T], slots []T, gates []uint64, mode t
 
 // Read writes an output of the program just run to y[0], y[stride] and so on, one for each point.
 func (m *Machine[T]) Read(p *Program[T], output int, y []float64, stride int) {
-	copyStrided(y, stride, m.slot(int(p.outputs[output])), 1, m.points)
+	CopyStrided(y, stride, m.slot(int(p.outputs[output])), 1, m.points)
 }
 
-// copyStrided converts count ≥ 1 numbers. This loop is a fair share of
+// CopyStrided converts count ≥ 1 numbers. This loop is a fair share of
 // a small network's cost, so it checks its bounds once and is unrolled.
-func copyStrided[To, From Float](to []To, toStride int, from []From, fromStride, count int) {
+func CopyStrided[To, From Float](to []To, toStride int, from []From, fromStride, count int) {
 	_, _ = to[(count-1)*toStride], from[(count-1)*fromStride]
 	target, source := unsafe.Pointer(&to[0]), unsafe.Pointer(&from[0])
 	toStep, fromStep := toStride*int(unsafe.Sizeof(to[0])), fromStride*int(unsafe.Sizeof(from[0]))

@@ -81,6 +81,9 @@ var respell = strings.NewReplacer(",", ".", "−", "-", "D", "e", "d", "e")
 
 // parseNumber reads a cell. A number too large for a float64 is infinite.
 func parseNumber(cell []byte) (v float64, ok bool) {
+	if v, n := plainNumber(cell); n > 0 && n == len(cell) {
+		return v, true
+	}
 	var local [32]byte
 	if comma := bytes.IndexByte(cell, ','); comma >= 0 { // common enough to do without allocating
 		cell = append(local[:0], cell...)

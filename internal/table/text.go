@@ -119,6 +119,9 @@ func (s *textSource) rows(text []byte, firstLine int64) iter.Seq2[int64, [][]byt
 }
 
 func (s *textSource) decode(b *block) error {
+	if s.decodePlain(b) {
+		return nil
+	}
 	b.rows, b.values, b.lines, b.marks = 0, b.values[:0], b.lines[:0], decimalMarks{}
 	for line, cells := range s.rows(b.raw, b.firstLine) {
 		b.lines = append(b.lines, line)
