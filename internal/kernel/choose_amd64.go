@@ -6,7 +6,7 @@ import "golang.org/x/sys/cpu"
 
 // assembly returns the kernels that this processor can run, the fastest first.
 func assembly() []instructionSet {
-	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA || !cpu.X86.HasBMI2 {
 		return nil
 	}
 	avx2 := instructionSet{

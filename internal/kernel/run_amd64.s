@@ -5351,7 +5351,7 @@ done:
 	RET
 
 // func runAVX2(code []uint32, constants []float64, slots []float64, gates []uint64, mode int)
-// Requires: AVX, FMA3
+// Requires: AVX, BMI2, FMA3
 TEXT ·runAVX2(SB), NOSPLIT, $320-104
 	MOVQ   code_base+0(FP), AX
 	MOVQ   code_len+8(FP), CX
@@ -5427,38 +5427,39 @@ term3:
 	JCS          term3
 
 summed4:
-	TESTL   $0x00000004, R8
-	JEQ     activated5
-	CMPQ    DI, $0x01
-	JCS     rectify7
-	JEQ     record6
-	MOVL    8(AX), R11
-	LEAQ    (SI)(R11*8), R11
-	MOVBQZX (R11), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y2, Y2
-	MOVBQZX 1(R11), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y3, Y3
-	MOVBQZX 2(R11), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y4, Y4
-	MOVBQZX 3(R11), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y5, Y5
-	MOVBQZX 4(R11), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y6, Y6
-	MOVBQZX 5(R11), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y7, Y7
-	MOVBQZX 6(R11), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y8, Y8
-	MOVBQZX 7(R11), R11
-	SHLQ    $0x05, R11
-	VANDPS  (R10)(R11*1), Y9, Y9
-	JMP     activated5
+	TESTL  $0x00000004, R8
+	JEQ    activated5
+	CMPQ   DI, $0x01
+	JCS    rectify7
+	JEQ    record6
+	MOVL   8(AX), R11
+	LEAQ   (SI)(R11*8), R11
+	MOVQ   (R11), R11
+	RORXQ  $0x3b, R11, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y2, Y2
+	RORXQ  $0x03, R11, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y3, Y3
+	RORXQ  $0x0b, R11, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y4, Y4
+	RORXQ  $0x13, R11, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y5, Y5
+	RORXQ  $0x1b, R11, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y6, Y6
+	RORXQ  $0x23, R11, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y7, Y7
+	RORXQ  $0x2b, R11, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y8, Y8
+	RORXQ  $0x33, R11, R11
+	ANDL   $0x00001fe0, R11
+	VANDPS (R10)(R11*1), Y9, Y9
+	JMP    activated5
 
 record6:
 	MOVL      8(AX), R11
@@ -6526,44 +6527,48 @@ term17:
 	JCS          term17
 
 summed18:
-	TESTL   $0x00000004, R8
-	JEQ     activated19
-	CMPQ    DI, $0x01
-	JCS     rectify21
-	JEQ     record20
-	MOVL    8(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX (R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y2, Y2
-	MOVBQZX 1(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y3, Y3
-	MOVL    16(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX (R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y4, Y4
-	MOVBQZX 1(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y5, Y5
-	MOVL    24(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX (R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y6, Y6
-	MOVBQZX 1(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y7, Y7
-	MOVL    32(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX (R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y8, Y8
-	MOVBQZX 1(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y9, Y9
-	JMP     activated19
+	TESTL  $0x00000004, R8
+	JEQ    activated19
+	CMPQ   DI, $0x01
+	JCS    rectify21
+	JEQ    record20
+	MOVL   8(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x3b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y2, Y2
+	RORXQ  $0x03, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y3, Y3
+	MOVL   16(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x3b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y4, Y4
+	RORXQ  $0x03, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y5, Y5
+	MOVL   24(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x3b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y6, Y6
+	RORXQ  $0x03, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y7, Y7
+	MOVL   32(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x3b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y8, Y8
+	RORXQ  $0x03, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y9, Y9
+	JMP    activated19
 
 record20:
 	MOVL      8(AX), R12
@@ -6720,44 +6725,48 @@ term26:
 	JCS          term26
 
 summed27:
-	TESTL   $0x00000004, R8
-	JEQ     activated28
-	CMPQ    DI, $0x01
-	JCS     rectify30
-	JEQ     record29
-	MOVL    8(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX 2(R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y2, Y2
-	MOVBQZX 3(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y3, Y3
-	MOVL    16(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX 2(R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y4, Y4
-	MOVBQZX 3(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y5, Y5
-	MOVL    24(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX 2(R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y6, Y6
-	MOVBQZX 3(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y7, Y7
-	MOVL    32(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX 2(R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y8, Y8
-	MOVBQZX 3(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y9, Y9
-	JMP     activated28
+	TESTL  $0x00000004, R8
+	JEQ    activated28
+	CMPQ   DI, $0x01
+	JCS    rectify30
+	JEQ    record29
+	MOVL   8(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x0b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y2, Y2
+	RORXQ  $0x13, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y3, Y3
+	MOVL   16(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x0b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y4, Y4
+	RORXQ  $0x13, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y5, Y5
+	MOVL   24(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x0b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y6, Y6
+	RORXQ  $0x13, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y7, Y7
+	MOVL   32(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x0b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y8, Y8
+	RORXQ  $0x13, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y9, Y9
+	JMP    activated28
 
 record29:
 	MOVL      8(AX), R12
@@ -6914,44 +6923,48 @@ term35:
 	JCS          term35
 
 summed36:
-	TESTL   $0x00000004, R8
-	JEQ     activated37
-	CMPQ    DI, $0x01
-	JCS     rectify39
-	JEQ     record38
-	MOVL    8(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX 4(R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y2, Y2
-	MOVBQZX 5(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y3, Y3
-	MOVL    16(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX 4(R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y4, Y4
-	MOVBQZX 5(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y5, Y5
-	MOVL    24(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX 4(R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y6, Y6
-	MOVBQZX 5(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y7, Y7
-	MOVL    32(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX 4(R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y8, Y8
-	MOVBQZX 5(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y9, Y9
-	JMP     activated37
+	TESTL  $0x00000004, R8
+	JEQ    activated37
+	CMPQ   DI, $0x01
+	JCS    rectify39
+	JEQ    record38
+	MOVL   8(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x1b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y2, Y2
+	RORXQ  $0x23, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y3, Y3
+	MOVL   16(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x1b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y4, Y4
+	RORXQ  $0x23, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y5, Y5
+	MOVL   24(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x1b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y6, Y6
+	RORXQ  $0x23, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y7, Y7
+	MOVL   32(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x1b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y8, Y8
+	RORXQ  $0x23, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y9, Y9
+	JMP    activated37
 
 record38:
 	MOVL      8(AX), R12
@@ -7108,44 +7121,48 @@ term44:
 	JCS          term44
 
 summed45:
-	TESTL   $0x00000004, R8
-	JEQ     activated46
-	CMPQ    DI, $0x01
-	JCS     rectify48
-	JEQ     record47
-	MOVL    8(AX), DX
-	LEAQ    (SI)(DX*8), DX
-	MOVBQZX 6(DX), R11
-	SHLQ    $0x05, R11
-	VANDPS  (R10)(R11*1), Y2, Y2
-	MOVBQZX 7(DX), DX
-	SHLQ    $0x05, DX
-	VANDPS  (R10)(DX*1), Y3, Y3
-	MOVL    16(AX), DX
-	LEAQ    (SI)(DX*8), DX
-	MOVBQZX 6(DX), R11
-	SHLQ    $0x05, R11
-	VANDPS  (R10)(R11*1), Y4, Y4
-	MOVBQZX 7(DX), DX
-	SHLQ    $0x05, DX
-	VANDPS  (R10)(DX*1), Y5, Y5
-	MOVL    24(AX), DX
-	LEAQ    (SI)(DX*8), DX
-	MOVBQZX 6(DX), R11
-	SHLQ    $0x05, R11
-	VANDPS  (R10)(R11*1), Y6, Y6
-	MOVBQZX 7(DX), DX
-	SHLQ    $0x05, DX
-	VANDPS  (R10)(DX*1), Y7, Y7
-	MOVL    32(AX), DX
-	LEAQ    (SI)(DX*8), DX
-	MOVBQZX 6(DX), R11
-	SHLQ    $0x05, R11
-	VANDPS  (R10)(R11*1), Y8, Y8
-	MOVBQZX 7(DX), DX
-	SHLQ    $0x05, DX
-	VANDPS  (R10)(DX*1), Y9, Y9
-	JMP     activated46
+	TESTL  $0x00000004, R8
+	JEQ    activated46
+	CMPQ   DI, $0x01
+	JCS    rectify48
+	JEQ    record47
+	MOVL   8(AX), DX
+	LEAQ   (SI)(DX*8), DX
+	MOVQ   (DX), DX
+	RORXQ  $0x2b, DX, R11
+	ANDL   $0x00001fe0, R11
+	VANDPS (R10)(R11*1), Y2, Y2
+	RORXQ  $0x33, DX, DX
+	ANDL   $0x00001fe0, DX
+	VANDPS (R10)(DX*1), Y3, Y3
+	MOVL   16(AX), DX
+	LEAQ   (SI)(DX*8), DX
+	MOVQ   (DX), DX
+	RORXQ  $0x2b, DX, R11
+	ANDL   $0x00001fe0, R11
+	VANDPS (R10)(R11*1), Y4, Y4
+	RORXQ  $0x33, DX, DX
+	ANDL   $0x00001fe0, DX
+	VANDPS (R10)(DX*1), Y5, Y5
+	MOVL   24(AX), DX
+	LEAQ   (SI)(DX*8), DX
+	MOVQ   (DX), DX
+	RORXQ  $0x2b, DX, R11
+	ANDL   $0x00001fe0, R11
+	VANDPS (R10)(R11*1), Y6, Y6
+	RORXQ  $0x33, DX, DX
+	ANDL   $0x00001fe0, DX
+	VANDPS (R10)(DX*1), Y7, Y7
+	MOVL   32(AX), DX
+	LEAQ   (SI)(DX*8), DX
+	MOVQ   (DX), DX
+	RORXQ  $0x2b, DX, R11
+	ANDL   $0x00001fe0, R11
+	VANDPS (R10)(R11*1), Y8, Y8
+	RORXQ  $0x33, DX, DX
+	ANDL   $0x00001fe0, DX
+	VANDPS (R10)(DX*1), Y9, Y9
+	JMP    activated46
 
 record47:
 	MOVL      8(AX), DX
@@ -7264,29 +7281,30 @@ follow:
 	JEQ          record53
 	MOVL         8(AX), R11
 	LEAQ         (SI)(R11*8), R11
-	MOVBQZX      (R11), R12
-	SHLQ         $0x05, R12
+	MOVQ         (R11), R11
+	RORXQ        $0x3b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y2, Y2
-	MOVBQZX      1(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x03, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y3, Y3
-	MOVBQZX      2(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x0b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y4, Y4
-	MOVBQZX      3(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x13, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y5, Y5
-	MOVBQZX      4(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x1b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y6, Y6
-	MOVBQZX      5(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x23, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y7, Y7
-	MOVBQZX      6(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x2b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y8, Y8
-	MOVBQZX      7(R11), R11
-	SHLQ         $0x05, R11
+	RORXQ        $0x33, R11, R11
+	ANDL         $0x00001fe0, R11
 	VANDPS       (R10)(R11*1), Y9, Y9
 	JMP          activated52
 
@@ -7420,29 +7438,30 @@ longer51:
 	JEQ          record59
 	MOVL         8(AX), R11
 	LEAQ         (SI)(R11*8), R11
-	MOVBQZX      (R11), R12
-	SHLQ         $0x05, R12
+	MOVQ         (R11), R11
+	RORXQ        $0x3b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y2, Y2
-	MOVBQZX      1(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x03, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y3, Y3
-	MOVBQZX      2(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x0b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y4, Y4
-	MOVBQZX      3(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x13, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y5, Y5
-	MOVBQZX      4(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x1b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y6, Y6
-	MOVBQZX      5(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x23, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y7, Y7
-	MOVBQZX      6(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x2b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y8, Y8
-	MOVBQZX      7(R11), R11
-	SHLQ         $0x05, R11
+	RORXQ        $0x33, R11, R11
+	ANDL         $0x00001fe0, R11
 	VANDPS       (R10)(R11*1), Y9, Y9
 	JMP          activated58
 
@@ -7588,29 +7607,30 @@ longer57:
 	JEQ          record65
 	MOVL         8(AX), R11
 	LEAQ         (SI)(R11*8), R11
-	MOVBQZX      (R11), R12
-	SHLQ         $0x05, R12
+	MOVQ         (R11), R11
+	RORXQ        $0x3b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y2, Y2
-	MOVBQZX      1(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x03, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y3, Y3
-	MOVBQZX      2(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x0b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y4, Y4
-	MOVBQZX      3(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x13, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y5, Y5
-	MOVBQZX      4(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x1b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y6, Y6
-	MOVBQZX      5(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x23, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y7, Y7
-	MOVBQZX      6(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x2b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y8, Y8
-	MOVBQZX      7(R11), R11
-	SHLQ         $0x05, R11
+	RORXQ        $0x33, R11, R11
+	ANDL         $0x00001fe0, R11
 	VANDPS       (R10)(R11*1), Y9, Y9
 	JMP          activated64
 
@@ -7766,29 +7786,30 @@ longer63:
 	JEQ          record71
 	MOVL         8(AX), R11
 	LEAQ         (SI)(R11*8), R11
-	MOVBQZX      (R11), R12
-	SHLQ         $0x05, R12
+	MOVQ         (R11), R11
+	RORXQ        $0x3b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y2, Y2
-	MOVBQZX      1(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x03, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y3, Y3
-	MOVBQZX      2(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x0b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y4, Y4
-	MOVBQZX      3(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x13, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y5, Y5
-	MOVBQZX      4(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x1b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y6, Y6
-	MOVBQZX      5(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x23, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y7, Y7
-	MOVBQZX      6(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x2b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y8, Y8
-	MOVBQZX      7(R11), R11
-	SHLQ         $0x05, R11
+	RORXQ        $0x33, R11, R11
+	ANDL         $0x00001fe0, R11
 	VANDPS       (R10)(R11*1), Y9, Y9
 	JMP          activated70
 
@@ -8637,188 +8658,192 @@ link87:
 	VBROADCASTSD 16(DX), Y12
 	TESTB        $0x01, (AX)
 	JEQ          other88
-	MOVBQZX      (R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y2, Y13
+	MOVQ         8(R12), R13
+	MOVQ         (R12), R12
+	RORXQ        $0x3b, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y2, Y13
 	VMOVAPS      (R11), Y15
 	VFMADD231PD  Y2, Y12, Y15
 	VFMADD231PD  Y13, Y11, Y15
 	VMOVAPS      Y15, (R11)
 	VFMADD231PD  Y13, Y14, Y2
-	MOVBQZX      8(R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y2, Y2
-	MOVBQZX      1(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y3, Y13
+	RORXQ        $0x3b, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPD       512(R10)(R14*1), Y2, Y2
+	RORXQ        $0x03, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y3, Y13
 	VMOVAPS      32(R11), Y15
 	VFMADD231PD  Y3, Y12, Y15
 	VFMADD231PD  Y13, Y11, Y15
 	VMOVAPS      Y15, 32(R11)
 	VFMADD231PD  Y13, Y14, Y3
-	MOVBQZX      9(R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y3, Y3
-	MOVBQZX      2(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y4, Y13
+	RORXQ        $0x03, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPD       512(R10)(R14*1), Y3, Y3
+	RORXQ        $0x0b, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y4, Y13
 	VMOVAPS      64(R11), Y15
 	VFMADD231PD  Y4, Y12, Y15
 	VFMADD231PD  Y13, Y11, Y15
 	VMOVAPS      Y15, 64(R11)
 	VFMADD231PD  Y13, Y14, Y4
-	MOVBQZX      10(R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y4, Y4
-	MOVBQZX      3(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y5, Y13
+	RORXQ        $0x0b, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPD       512(R10)(R14*1), Y4, Y4
+	RORXQ        $0x13, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y5, Y13
 	VMOVAPS      96(R11), Y15
 	VFMADD231PD  Y5, Y12, Y15
 	VFMADD231PD  Y13, Y11, Y15
 	VMOVAPS      Y15, 96(R11)
 	VFMADD231PD  Y13, Y14, Y5
-	MOVBQZX      11(R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y5, Y5
-	MOVBQZX      4(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y6, Y13
+	RORXQ        $0x13, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPD       512(R10)(R14*1), Y5, Y5
+	RORXQ        $0x1b, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y6, Y13
 	VMOVAPS      128(R11), Y15
 	VFMADD231PD  Y6, Y12, Y15
 	VFMADD231PD  Y13, Y11, Y15
 	VMOVAPS      Y15, 128(R11)
 	VFMADD231PD  Y13, Y14, Y6
-	MOVBQZX      12(R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y6, Y6
-	MOVBQZX      5(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y7, Y13
+	RORXQ        $0x1b, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPD       512(R10)(R14*1), Y6, Y6
+	RORXQ        $0x23, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y7, Y13
 	VMOVAPS      160(R11), Y15
 	VFMADD231PD  Y7, Y12, Y15
 	VFMADD231PD  Y13, Y11, Y15
 	VMOVAPS      Y15, 160(R11)
 	VFMADD231PD  Y13, Y14, Y7
-	MOVBQZX      13(R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y7, Y7
-	MOVBQZX      6(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y8, Y13
+	RORXQ        $0x23, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPD       512(R10)(R14*1), Y7, Y7
+	RORXQ        $0x2b, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y8, Y13
 	VMOVAPS      192(R11), Y15
 	VFMADD231PD  Y8, Y12, Y15
 	VFMADD231PD  Y13, Y11, Y15
 	VMOVAPS      Y15, 192(R11)
 	VFMADD231PD  Y13, Y14, Y8
-	MOVBQZX      14(R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y8, Y8
-	MOVBQZX      7(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y9, Y13
+	RORXQ        $0x2b, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPD       512(R10)(R14*1), Y8, Y8
+	RORXQ        $0x33, R12, R12
+	ANDL         $0x00001fe0, R12
+	VANDPS       (R10)(R12*1), Y9, Y13
 	VMOVAPS      224(R11), Y15
 	VFMADD231PD  Y9, Y12, Y15
 	VFMADD231PD  Y13, Y11, Y15
 	VMOVAPS      Y15, 224(R11)
 	VFMADD231PD  Y13, Y14, Y9
-	MOVBQZX      15(R12), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x33, R13, R12
+	ANDL         $0x00001fe0, R12
 	VXORPD       512(R10)(R12*1), Y9, Y9
 	ADDQ         $0x20, DX
 	JMP          link87
 
 other88:
-	TESTB   $0x02, (AX)
-	JEQ     other89
-	MOVBQZX (R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y2, Y2
-	MOVBQZX 1(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y3, Y3
-	MOVBQZX 2(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y4, Y4
-	MOVBQZX 3(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y5, Y5
-	MOVBQZX 4(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y6, Y6
-	MOVBQZX 5(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y7, Y7
-	MOVBQZX 6(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y8, Y8
-	MOVBQZX 7(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y9, Y9
-	ADDQ    $0x20, DX
-	JMP     link87
+	TESTB  $0x02, (AX)
+	JEQ    other89
+	MOVQ   (R12), R12
+	RORXQ  $0x3b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y2, Y2
+	RORXQ  $0x03, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y3, Y3
+	RORXQ  $0x0b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y4, Y4
+	RORXQ  $0x13, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y5, Y5
+	RORXQ  $0x1b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y6, Y6
+	RORXQ  $0x23, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y7, Y7
+	RORXQ  $0x2b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y8, Y8
+	RORXQ  $0x33, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y9, Y9
+	ADDQ   $0x20, DX
+	JMP    link87
 
 other89:
 	TESTB       $0x04, (AX)
 	JEQ         other90
-	MOVBQZX     (R12), R13
-	SHLQ        $0x05, R13
+	MOVQ        (R12), R12
+	RORXQ       $0x3b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y2, Y13
 	VMOVAPS     (R11), Y15
 	VFMADD231PD Y2, Y12, Y15
 	VFMADD231PD Y13, Y11, Y15
 	VMOVAPS     Y15, (R11)
 	VFMADD231PD Y13, Y14, Y2
-	MOVBQZX     1(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x03, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y3, Y13
 	VMOVAPS     32(R11), Y15
 	VFMADD231PD Y3, Y12, Y15
 	VFMADD231PD Y13, Y11, Y15
 	VMOVAPS     Y15, 32(R11)
 	VFMADD231PD Y13, Y14, Y3
-	MOVBQZX     2(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x0b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y4, Y13
 	VMOVAPS     64(R11), Y15
 	VFMADD231PD Y4, Y12, Y15
 	VFMADD231PD Y13, Y11, Y15
 	VMOVAPS     Y15, 64(R11)
 	VFMADD231PD Y13, Y14, Y4
-	MOVBQZX     3(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x13, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y5, Y13
 	VMOVAPS     96(R11), Y15
 	VFMADD231PD Y5, Y12, Y15
 	VFMADD231PD Y13, Y11, Y15
 	VMOVAPS     Y15, 96(R11)
 	VFMADD231PD Y13, Y14, Y5
-	MOVBQZX     4(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x1b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y6, Y13
 	VMOVAPS     128(R11), Y15
 	VFMADD231PD Y6, Y12, Y15
 	VFMADD231PD Y13, Y11, Y15
 	VMOVAPS     Y15, 128(R11)
 	VFMADD231PD Y13, Y14, Y6
-	MOVBQZX     5(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x23, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y7, Y13
 	VMOVAPS     160(R11), Y15
 	VFMADD231PD Y7, Y12, Y15
 	VFMADD231PD Y13, Y11, Y15
 	VMOVAPS     Y15, 160(R11)
 	VFMADD231PD Y13, Y14, Y7
-	MOVBQZX     6(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x2b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y8, Y13
 	VMOVAPS     192(R11), Y15
 	VFMADD231PD Y8, Y12, Y15
 	VFMADD231PD Y13, Y11, Y15
 	VMOVAPS     Y15, 192(R11)
 	VFMADD231PD Y13, Y14, Y8
-	MOVBQZX     7(R12), R12
-	SHLQ        $0x05, R12
+	RORXQ       $0x33, R12, R12
+	ANDL        $0x00001fe0, R12
 	VANDPS      (R10)(R12*1), Y9, Y13
 	VMOVAPS     224(R11), Y15
 	VFMADD231PD Y9, Y12, Y15
@@ -8831,36 +8856,37 @@ other89:
 other90:
 	TESTB       $0x10, (AX)
 	JEQ         other91
-	MOVBQZX     (R12), R13
-	SHLQ        $0x05, R13
+	MOVQ        (R12), R12
+	RORXQ       $0x3b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y2, Y2
 	VFMADD213PD (R11), Y11, Y2
-	MOVBQZX     1(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x03, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y3, Y3
 	VFMADD213PD 32(R11), Y11, Y3
-	MOVBQZX     2(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x0b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y4, Y4
 	VFMADD213PD 64(R11), Y11, Y4
-	MOVBQZX     3(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x13, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y5, Y5
 	VFMADD213PD 96(R11), Y11, Y5
-	MOVBQZX     4(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x1b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y6, Y6
 	VFMADD213PD 128(R11), Y11, Y6
-	MOVBQZX     5(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x23, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y7, Y7
 	VFMADD213PD 160(R11), Y11, Y7
-	MOVBQZX     6(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x2b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y8, Y8
 	VFMADD213PD 192(R11), Y11, Y8
-	MOVBQZX     7(R12), R12
-	SHLQ        $0x05, R12
+	RORXQ       $0x33, R12, R12
+	ANDL        $0x00001fe0, R12
 	VANDPS      (R10)(R12*1), Y9, Y9
 	VFMADD213PD 224(R11), Y11, Y9
 	ADDQ        $0x20, DX
@@ -8869,93 +8895,95 @@ other90:
 other91:
 	TESTB       $0x08, (AX)
 	JEQ         other92
-	MOVBQZX     (R12), R13
-	SHLQ        $0x05, R13
+	MOVQ        (R12), R12
+	RORXQ       $0x3b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y2, Y13
 	VFMADD231PD Y13, Y14, Y2
-	MOVBQZX     1(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x03, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y3, Y13
 	VFMADD231PD Y13, Y14, Y3
-	MOVBQZX     2(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x0b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y4, Y13
 	VFMADD231PD Y13, Y14, Y4
-	MOVBQZX     3(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x13, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y5, Y13
 	VFMADD231PD Y13, Y14, Y5
-	MOVBQZX     4(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x1b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y6, Y13
 	VFMADD231PD Y13, Y14, Y6
-	MOVBQZX     5(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x23, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y7, Y13
 	VFMADD231PD Y13, Y14, Y7
-	MOVBQZX     6(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x2b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y8, Y13
 	VFMADD231PD Y13, Y14, Y8
-	MOVBQZX     7(R12), R12
-	SHLQ        $0x05, R12
+	RORXQ       $0x33, R12, R12
+	ANDL        $0x00001fe0, R12
 	VANDPS      (R10)(R12*1), Y9, Y13
 	VFMADD231PD Y13, Y14, Y9
 	ADDQ        $0x20, DX
 	JMP         link87
 
 other92:
-	MOVBQZX     (R12), R13
-	SHLQ        $0x05, R13
+	MOVQ        (R12), R12
+	RORXQ       $0x3b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y2, Y13
 	VMOVAPS     (R11), Y15
 	VFMADD231PD Y13, Y11, Y15
 	VMOVAPS     Y15, (R11)
 	VFMADD231PD Y13, Y14, Y2
-	MOVBQZX     1(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x03, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y3, Y13
 	VMOVAPS     32(R11), Y15
 	VFMADD231PD Y13, Y11, Y15
 	VMOVAPS     Y15, 32(R11)
 	VFMADD231PD Y13, Y14, Y3
-	MOVBQZX     2(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x0b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y4, Y13
 	VMOVAPS     64(R11), Y15
 	VFMADD231PD Y13, Y11, Y15
 	VMOVAPS     Y15, 64(R11)
 	VFMADD231PD Y13, Y14, Y4
-	MOVBQZX     3(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x13, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y5, Y13
 	VMOVAPS     96(R11), Y15
 	VFMADD231PD Y13, Y11, Y15
 	VMOVAPS     Y15, 96(R11)
 	VFMADD231PD Y13, Y14, Y5
-	MOVBQZX     4(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x1b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y6, Y13
 	VMOVAPS     128(R11), Y15
 	VFMADD231PD Y13, Y11, Y15
 	VMOVAPS     Y15, 128(R11)
 	VFMADD231PD Y13, Y14, Y6
-	MOVBQZX     5(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x23, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y7, Y13
 	VMOVAPS     160(R11), Y15
 	VFMADD231PD Y13, Y11, Y15
 	VMOVAPS     Y15, 160(R11)
 	VFMADD231PD Y13, Y14, Y7
-	MOVBQZX     6(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x2b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y8, Y13
 	VMOVAPS     192(R11), Y15
 	VFMADD231PD Y13, Y11, Y15
 	VMOVAPS     Y15, 192(R11)
 	VFMADD231PD Y13, Y14, Y8
-	MOVBQZX     7(R12), R12
-	SHLQ        $0x05, R12
+	RORXQ       $0x33, R12, R12
+	ANDL        $0x00001fe0, R12
 	VANDPS      (R10)(R12*1), Y9, Y13
 	VMOVAPS     224(R11), Y15
 	VFMADD231PD Y13, Y11, Y15
@@ -8972,45 +9000,46 @@ unfold:
 	LEAQ         (SI)(R12*8), R12
 	VBROADCASTSD 8(DX), Y11
 	VBROADCASTSD 16(DX), Y12
+	MOVQ         (R12), R12
 	VMOVAPS      Y2, (R11)
 	VMULPD       Y2, Y11, Y2
-	MOVBQZX      (R12), R13
-	SHLQ         $0x05, R13
+	RORXQ        $0x3b, R12, R13
+	ANDL         $0x00001fe0, R13
 	VANDPS       (R10)(R13*1), Y2, Y2
 	VMOVAPS      Y3, 32(R11)
 	VMULPD       Y3, Y11, Y3
-	MOVBQZX      1(R12), R13
-	SHLQ         $0x05, R13
+	RORXQ        $0x03, R12, R13
+	ANDL         $0x00001fe0, R13
 	VANDPS       (R10)(R13*1), Y3, Y3
 	VMOVAPS      Y4, 64(R11)
 	VMULPD       Y4, Y11, Y4
-	MOVBQZX      2(R12), R13
-	SHLQ         $0x05, R13
+	RORXQ        $0x0b, R12, R13
+	ANDL         $0x00001fe0, R13
 	VANDPS       (R10)(R13*1), Y4, Y4
 	VMOVAPS      Y5, 96(R11)
 	VMULPD       Y5, Y11, Y5
-	MOVBQZX      3(R12), R13
-	SHLQ         $0x05, R13
+	RORXQ        $0x13, R12, R13
+	ANDL         $0x00001fe0, R13
 	VANDPS       (R10)(R13*1), Y5, Y5
 	VMOVAPS      Y6, 128(R11)
 	VMULPD       Y6, Y11, Y6
-	MOVBQZX      4(R12), R13
-	SHLQ         $0x05, R13
+	RORXQ        $0x1b, R12, R13
+	ANDL         $0x00001fe0, R13
 	VANDPS       (R10)(R13*1), Y6, Y6
 	VMOVAPS      Y7, 160(R11)
 	VMULPD       Y7, Y11, Y7
-	MOVBQZX      5(R12), R13
-	SHLQ         $0x05, R13
+	RORXQ        $0x23, R12, R13
+	ANDL         $0x00001fe0, R13
 	VANDPS       (R10)(R13*1), Y7, Y7
 	VMOVAPS      Y8, 192(R11)
 	VMULPD       Y8, Y11, Y8
-	MOVBQZX      6(R12), R13
-	SHLQ         $0x05, R13
+	RORXQ        $0x2b, R12, R13
+	ANDL         $0x00001fe0, R13
 	VANDPS       (R10)(R13*1), Y8, Y8
 	VMOVAPS      Y9, 224(R11)
 	VMULPD       Y9, Y11, Y9
-	MOVBQZX      7(R12), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x33, R12, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y9, Y9
 	ADDQ         $0x20, DX
 
@@ -9023,83 +9052,85 @@ link93:
 	VBROADCASTSD 16(DX), Y12
 	TESTB        $0x01, (AX)
 	JEQ          other94
-	MOVBQZX      8(R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y2, Y2
+	MOVQ         8(R12), R13
+	MOVQ         (R12), R12
+	RORXQ        $0x3b, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPD       512(R10)(R14*1), Y2, Y2
 	VMULPD       (R11), Y11, Y13
 	VFMADD231PD  Y2, Y14, Y13
-	MOVBQZX      (R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y13, Y13
+	RORXQ        $0x3b, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y13, Y13
 	VFMADD231PD  (R11), Y12, Y2
 	VADDPD       Y13, Y2, Y2
-	MOVBQZX      9(R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y3, Y3
+	RORXQ        $0x03, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPD       512(R10)(R14*1), Y3, Y3
 	VMULPD       32(R11), Y11, Y13
 	VFMADD231PD  Y3, Y14, Y13
-	MOVBQZX      1(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y13, Y13
+	RORXQ        $0x03, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y13, Y13
 	VFMADD231PD  32(R11), Y12, Y3
 	VADDPD       Y13, Y3, Y3
-	MOVBQZX      10(R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y4, Y4
+	RORXQ        $0x0b, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPD       512(R10)(R14*1), Y4, Y4
 	VMULPD       64(R11), Y11, Y13
 	VFMADD231PD  Y4, Y14, Y13
-	MOVBQZX      2(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y13, Y13
+	RORXQ        $0x0b, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y13, Y13
 	VFMADD231PD  64(R11), Y12, Y4
 	VADDPD       Y13, Y4, Y4
-	MOVBQZX      11(R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y5, Y5
+	RORXQ        $0x13, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPD       512(R10)(R14*1), Y5, Y5
 	VMULPD       96(R11), Y11, Y13
 	VFMADD231PD  Y5, Y14, Y13
-	MOVBQZX      3(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y13, Y13
+	RORXQ        $0x13, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y13, Y13
 	VFMADD231PD  96(R11), Y12, Y5
 	VADDPD       Y13, Y5, Y5
-	MOVBQZX      12(R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y6, Y6
+	RORXQ        $0x1b, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPD       512(R10)(R14*1), Y6, Y6
 	VMULPD       128(R11), Y11, Y13
 	VFMADD231PD  Y6, Y14, Y13
-	MOVBQZX      4(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y13, Y13
+	RORXQ        $0x1b, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y13, Y13
 	VFMADD231PD  128(R11), Y12, Y6
 	VADDPD       Y13, Y6, Y6
-	MOVBQZX      13(R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y7, Y7
+	RORXQ        $0x23, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPD       512(R10)(R14*1), Y7, Y7
 	VMULPD       160(R11), Y11, Y13
 	VFMADD231PD  Y7, Y14, Y13
-	MOVBQZX      5(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y13, Y13
+	RORXQ        $0x23, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y13, Y13
 	VFMADD231PD  160(R11), Y12, Y7
 	VADDPD       Y13, Y7, Y7
-	MOVBQZX      14(R12), R13
-	SHLQ         $0x05, R13
-	VXORPD       512(R10)(R13*1), Y8, Y8
+	RORXQ        $0x2b, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPD       512(R10)(R14*1), Y8, Y8
 	VMULPD       192(R11), Y11, Y13
 	VFMADD231PD  Y8, Y14, Y13
-	MOVBQZX      6(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y13, Y13
+	RORXQ        $0x2b, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y13, Y13
 	VFMADD231PD  192(R11), Y12, Y8
 	VADDPD       Y13, Y8, Y8
-	MOVBQZX      15(R12), R13
-	SHLQ         $0x05, R13
+	RORXQ        $0x33, R13, R13
+	ANDL         $0x00001fe0, R13
 	VXORPD       512(R10)(R13*1), Y9, Y9
 	VMULPD       224(R11), Y11, Y13
 	VFMADD231PD  Y9, Y14, Y13
-	MOVBQZX      7(R12), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x33, R12, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y13, Y13
 	VFMADD231PD  224(R11), Y12, Y9
 	VADDPD       Y13, Y9, Y9
@@ -9109,93 +9140,95 @@ link93:
 	JMP          folded
 
 other94:
-	TESTB   $0x02, (AX)
-	JEQ     other95
-	MOVBQZX (R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y2, Y2
-	MOVBQZX 1(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y3, Y3
-	MOVBQZX 2(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y4, Y4
-	MOVBQZX 3(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y5, Y5
-	MOVBQZX 4(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y6, Y6
-	MOVBQZX 5(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y7, Y7
-	MOVBQZX 6(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y8, Y8
-	MOVBQZX 7(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y9, Y9
-	ADDQ    $0x20, DX
-	TESTB   $0x10, (AX)
-	JEQ     link93
-	JMP     folded
+	TESTB  $0x02, (AX)
+	JEQ    other95
+	MOVQ   (R12), R12
+	RORXQ  $0x3b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y2, Y2
+	RORXQ  $0x03, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y3, Y3
+	RORXQ  $0x0b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y4, Y4
+	RORXQ  $0x13, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y5, Y5
+	RORXQ  $0x1b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y6, Y6
+	RORXQ  $0x23, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y7, Y7
+	RORXQ  $0x2b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y8, Y8
+	RORXQ  $0x33, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y9, Y9
+	ADDQ   $0x20, DX
+	TESTB  $0x10, (AX)
+	JEQ    link93
+	JMP    folded
 
 other95:
 	TESTB       $0x04, (AX)
 	JEQ         other96
+	MOVQ        (R12), R12
 	VMULPD      (R11), Y11, Y13
 	VFMADD231PD Y2, Y14, Y13
-	MOVBQZX     (R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x3b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VFMADD231PD (R11), Y12, Y2
 	VADDPD      Y13, Y2, Y2
 	VMULPD      32(R11), Y11, Y13
 	VFMADD231PD Y3, Y14, Y13
-	MOVBQZX     1(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x03, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VFMADD231PD 32(R11), Y12, Y3
 	VADDPD      Y13, Y3, Y3
 	VMULPD      64(R11), Y11, Y13
 	VFMADD231PD Y4, Y14, Y13
-	MOVBQZX     2(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x0b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VFMADD231PD 64(R11), Y12, Y4
 	VADDPD      Y13, Y4, Y4
 	VMULPD      96(R11), Y11, Y13
 	VFMADD231PD Y5, Y14, Y13
-	MOVBQZX     3(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x13, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VFMADD231PD 96(R11), Y12, Y5
 	VADDPD      Y13, Y5, Y5
 	VMULPD      128(R11), Y11, Y13
 	VFMADD231PD Y6, Y14, Y13
-	MOVBQZX     4(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x1b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VFMADD231PD 128(R11), Y12, Y6
 	VADDPD      Y13, Y6, Y6
 	VMULPD      160(R11), Y11, Y13
 	VFMADD231PD Y7, Y14, Y13
-	MOVBQZX     5(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x23, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VFMADD231PD 160(R11), Y12, Y7
 	VADDPD      Y13, Y7, Y7
 	VMULPD      192(R11), Y11, Y13
 	VFMADD231PD Y8, Y14, Y13
-	MOVBQZX     6(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x2b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VFMADD231PD 192(R11), Y12, Y8
 	VADDPD      Y13, Y8, Y8
 	VMULPD      224(R11), Y11, Y13
 	VFMADD231PD Y9, Y14, Y13
-	MOVBQZX     7(R12), R12
-	SHLQ        $0x05, R12
+	RORXQ       $0x33, R12, R12
+	ANDL        $0x00001fe0, R12
 	VANDPS      (R10)(R12*1), Y13, Y13
 	VFMADD231PD 224(R11), Y12, Y9
 	VADDPD      Y13, Y9, Y9
@@ -9205,84 +9238,86 @@ other95:
 	JMP         folded
 
 other96:
-	TESTB   $0x08, (AX)
-	JEQ     other97
-	MOVBQZX (R12), R13
-	SHLQ    $0x05, R13
-	VXORPD  512(R10)(R13*1), Y2, Y2
-	MOVBQZX 1(R12), R13
-	SHLQ    $0x05, R13
-	VXORPD  512(R10)(R13*1), Y3, Y3
-	MOVBQZX 2(R12), R13
-	SHLQ    $0x05, R13
-	VXORPD  512(R10)(R13*1), Y4, Y4
-	MOVBQZX 3(R12), R13
-	SHLQ    $0x05, R13
-	VXORPD  512(R10)(R13*1), Y5, Y5
-	MOVBQZX 4(R12), R13
-	SHLQ    $0x05, R13
-	VXORPD  512(R10)(R13*1), Y6, Y6
-	MOVBQZX 5(R12), R13
-	SHLQ    $0x05, R13
-	VXORPD  512(R10)(R13*1), Y7, Y7
-	MOVBQZX 6(R12), R13
-	SHLQ    $0x05, R13
-	VXORPD  512(R10)(R13*1), Y8, Y8
-	MOVBQZX 7(R12), R12
-	SHLQ    $0x05, R12
-	VXORPD  512(R10)(R12*1), Y9, Y9
-	ADDQ    $0x20, DX
-	TESTB   $0x10, (AX)
-	JEQ     link93
-	JMP     folded
+	TESTB  $0x08, (AX)
+	JEQ    other97
+	MOVQ   (R12), R12
+	RORXQ  $0x3b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VXORPD 512(R10)(R13*1), Y2, Y2
+	RORXQ  $0x03, R12, R13
+	ANDL   $0x00001fe0, R13
+	VXORPD 512(R10)(R13*1), Y3, Y3
+	RORXQ  $0x0b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VXORPD 512(R10)(R13*1), Y4, Y4
+	RORXQ  $0x13, R12, R13
+	ANDL   $0x00001fe0, R13
+	VXORPD 512(R10)(R13*1), Y5, Y5
+	RORXQ  $0x1b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VXORPD 512(R10)(R13*1), Y6, Y6
+	RORXQ  $0x23, R12, R13
+	ANDL   $0x00001fe0, R13
+	VXORPD 512(R10)(R13*1), Y7, Y7
+	RORXQ  $0x2b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VXORPD 512(R10)(R13*1), Y8, Y8
+	RORXQ  $0x33, R12, R12
+	ANDL   $0x00001fe0, R12
+	VXORPD 512(R10)(R12*1), Y9, Y9
+	ADDQ   $0x20, DX
+	TESTB  $0x10, (AX)
+	JEQ    link93
+	JMP    folded
 
 other97:
+	MOVQ        (R12), R12
 	VMULPD      (R11), Y11, Y13
 	VFMADD231PD Y2, Y14, Y13
-	MOVBQZX     (R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x3b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VADDPD      Y13, Y2, Y2
 	VMULPD      32(R11), Y11, Y13
 	VFMADD231PD Y3, Y14, Y13
-	MOVBQZX     1(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x03, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VADDPD      Y13, Y3, Y3
 	VMULPD      64(R11), Y11, Y13
 	VFMADD231PD Y4, Y14, Y13
-	MOVBQZX     2(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x0b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VADDPD      Y13, Y4, Y4
 	VMULPD      96(R11), Y11, Y13
 	VFMADD231PD Y5, Y14, Y13
-	MOVBQZX     3(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x13, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VADDPD      Y13, Y5, Y5
 	VMULPD      128(R11), Y11, Y13
 	VFMADD231PD Y6, Y14, Y13
-	MOVBQZX     4(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x1b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VADDPD      Y13, Y6, Y6
 	VMULPD      160(R11), Y11, Y13
 	VFMADD231PD Y7, Y14, Y13
-	MOVBQZX     5(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x23, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VADDPD      Y13, Y7, Y7
 	VMULPD      192(R11), Y11, Y13
 	VFMADD231PD Y8, Y14, Y13
-	MOVBQZX     6(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x2b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VADDPD      Y13, Y8, Y8
 	VMULPD      224(R11), Y11, Y13
 	VFMADD231PD Y9, Y14, Y13
-	MOVBQZX     7(R12), R12
-	SHLQ        $0x05, R12
+	RORXQ       $0x33, R12, R12
+	ANDL        $0x00001fe0, R12
 	VANDPS      (R10)(R12*1), Y13, Y13
 	VADDPD      Y13, Y9, Y9
 	ADDQ        $0x20, DX
@@ -9354,7 +9389,7 @@ done:
 	RET
 
 // func runAVX2Narrow(code []uint32, constants []float64, slots []float64, gates []uint64, mode int)
-// Requires: AVX, FMA3
+// Requires: AVX, BMI2, FMA3
 TEXT ·runAVX2Narrow(SB), NOSPLIT, $0-104
 	MOVQ   code_base+0(FP), AX
 	MOVQ   code_len+8(FP), CX
@@ -9409,17 +9444,18 @@ term3:
 	JCS          term3
 
 summed4:
-	TESTL   $0x00000004, R8
-	JEQ     activated5
-	CMPQ    DI, $0x01
-	JCS     rectify7
-	JEQ     record6
-	MOVL    8(AX), R10
-	LEAQ    (SI)(R10*8), R10
-	MOVBQZX (R10), R10
-	SHLQ    $0x05, R10
-	VANDPS  (R9)(R10*1), Y2, Y2
-	JMP     activated5
+	TESTL  $0x00000004, R8
+	JEQ    activated5
+	CMPQ   DI, $0x01
+	JCS    rectify7
+	JEQ    record6
+	MOVL   8(AX), R10
+	LEAQ   (SI)(R10*8), R10
+	MOVQ   (R10), R10
+	RORXQ  $0x3b, R10, R10
+	ANDL   $0x00001fe0, R10
+	VANDPS (R9)(R10*1), Y2, Y2
+	JMP    activated5
 
 record6:
 	MOVL      8(AX), R10
@@ -9722,32 +9758,36 @@ term17:
 	JCS          term17
 
 summed18:
-	TESTL   $0x00000004, R8
-	JEQ     activated19
-	CMPQ    DI, $0x01
-	JCS     rectify21
-	JEQ     record20
-	MOVL    8(AX), R10
-	LEAQ    (SI)(R10*8), R10
-	MOVBQZX (R10), R10
-	SHLQ    $0x05, R10
-	VANDPS  (R9)(R10*1), Y2, Y2
-	MOVL    16(AX), R10
-	LEAQ    (SI)(R10*8), R10
-	MOVBQZX (R10), R10
-	SHLQ    $0x05, R10
-	VANDPS  (R9)(R10*1), Y3, Y3
-	MOVL    24(AX), R10
-	LEAQ    (SI)(R10*8), R10
-	MOVBQZX (R10), R10
-	SHLQ    $0x05, R10
-	VANDPS  (R9)(R10*1), Y4, Y4
-	MOVL    32(AX), R10
-	LEAQ    (SI)(R10*8), R10
-	MOVBQZX (R10), R10
-	SHLQ    $0x05, R10
-	VANDPS  (R9)(R10*1), Y5, Y5
-	JMP     activated19
+	TESTL  $0x00000004, R8
+	JEQ    activated19
+	CMPQ   DI, $0x01
+	JCS    rectify21
+	JEQ    record20
+	MOVL   8(AX), R10
+	LEAQ   (SI)(R10*8), R10
+	MOVQ   (R10), R10
+	RORXQ  $0x3b, R10, R10
+	ANDL   $0x00001fe0, R10
+	VANDPS (R9)(R10*1), Y2, Y2
+	MOVL   16(AX), R10
+	LEAQ   (SI)(R10*8), R10
+	MOVQ   (R10), R10
+	RORXQ  $0x3b, R10, R10
+	ANDL   $0x00001fe0, R10
+	VANDPS (R9)(R10*1), Y3, Y3
+	MOVL   24(AX), R10
+	LEAQ   (SI)(R10*8), R10
+	MOVQ   (R10), R10
+	RORXQ  $0x3b, R10, R10
+	ANDL   $0x00001fe0, R10
+	VANDPS (R9)(R10*1), Y4, Y4
+	MOVL   32(AX), R10
+	LEAQ   (SI)(R10*8), R10
+	MOVQ   (R10), R10
+	RORXQ  $0x3b, R10, R10
+	ANDL   $0x00001fe0, R10
+	VANDPS (R9)(R10*1), Y5, Y5
+	JMP    activated19
 
 record20:
 	MOVL      8(AX), R10
@@ -9830,8 +9870,9 @@ follow:
 	JEQ          record26
 	MOVL         8(AX), R10
 	LEAQ         (SI)(R10*8), R10
-	MOVBQZX      (R10), R10
-	SHLQ         $0x05, R10
+	MOVQ         (R10), R10
+	RORXQ        $0x3b, R10, R10
+	ANDL         $0x00001fe0, R10
 	VANDPS       (R9)(R10*1), Y2, Y2
 	JMP          activated25
 
@@ -9886,8 +9927,9 @@ longer24:
 	JEQ          record32
 	MOVL         8(AX), R10
 	LEAQ         (SI)(R10*8), R10
-	MOVBQZX      (R10), R10
-	SHLQ         $0x05, R10
+	MOVQ         (R10), R10
+	RORXQ        $0x3b, R10, R10
+	ANDL         $0x00001fe0, R10
 	VANDPS       (R9)(R10*1), Y2, Y2
 	JMP          activated31
 
@@ -9947,8 +9989,9 @@ longer30:
 	JEQ          record38
 	MOVL         8(AX), R10
 	LEAQ         (SI)(R10*8), R10
-	MOVBQZX      (R10), R10
-	SHLQ         $0x05, R10
+	MOVQ         (R10), R10
+	RORXQ        $0x3b, R10, R10
+	ANDL         $0x00001fe0, R10
 	VANDPS       (R9)(R10*1), Y2, Y2
 	JMP          activated37
 
@@ -10011,8 +10054,9 @@ longer36:
 	JEQ          record44
 	MOVL         8(AX), R10
 	LEAQ         (SI)(R10*8), R10
-	MOVBQZX      (R10), R10
-	SHLQ         $0x05, R10
+	MOVQ         (R10), R10
+	RORXQ        $0x3b, R10, R10
+	ANDL         $0x00001fe0, R10
 	VANDPS       (R9)(R10*1), Y2, Y2
 	JMP          activated43
 
@@ -10231,32 +10275,36 @@ link60:
 	VBROADCASTSD 16(DX), Y5
 	TESTB        $0x01, (AX)
 	JEQ          other61
-	MOVBQZX      (R10), R11
-	SHLQ         $0x05, R11
-	VANDPS       (R9)(R11*1), Y2, Y6
+	MOVQ         8(R10), R11
+	MOVQ         (R10), R10
+	RORXQ        $0x3b, R10, R10
+	ANDL         $0x00001fe0, R10
+	VANDPS       (R9)(R10*1), Y2, Y6
 	VFMADD231PD  Y2, Y5, Y9
 	VFMADD231PD  Y6, Y4, Y9
 	VFMADD231PD  Y6, Y7, Y2
-	MOVBQZX      8(R10), R10
-	SHLQ         $0x05, R10
+	RORXQ        $0x3b, R11, R10
+	ANDL         $0x00001fe0, R10
 	VXORPD       512(R9)(R10*1), Y2, Y2
 	ADDQ         $0x20, DX
 	JMP          link60
 
 other61:
-	TESTB   $0x02, (AX)
-	JEQ     other62
-	MOVBQZX (R10), R10
-	SHLQ    $0x05, R10
-	VANDPS  (R9)(R10*1), Y2, Y2
-	ADDQ    $0x20, DX
-	JMP     link60
+	TESTB  $0x02, (AX)
+	JEQ    other62
+	MOVQ   (R10), R10
+	RORXQ  $0x3b, R10, R10
+	ANDL   $0x00001fe0, R10
+	VANDPS (R9)(R10*1), Y2, Y2
+	ADDQ   $0x20, DX
+	JMP    link60
 
 other62:
 	TESTB       $0x04, (AX)
 	JEQ         other63
-	MOVBQZX     (R10), R10
-	SHLQ        $0x05, R10
+	MOVQ        (R10), R10
+	RORXQ       $0x3b, R10, R10
+	ANDL        $0x00001fe0, R10
 	VANDPS      (R9)(R10*1), Y2, Y6
 	VFMADD231PD Y2, Y5, Y9
 	VFMADD231PD Y6, Y4, Y9
@@ -10267,8 +10315,9 @@ other62:
 other63:
 	TESTB       $0x10, (AX)
 	JEQ         other64
-	MOVBQZX     (R10), R10
-	SHLQ        $0x05, R10
+	MOVQ        (R10), R10
+	RORXQ       $0x3b, R10, R10
+	ANDL        $0x00001fe0, R10
 	VANDPS      (R9)(R10*1), Y2, Y2
 	VFMADD213PD Y9, Y4, Y2
 	ADDQ        $0x20, DX
@@ -10277,16 +10326,18 @@ other63:
 other64:
 	TESTB       $0x08, (AX)
 	JEQ         other65
-	MOVBQZX     (R10), R10
-	SHLQ        $0x05, R10
+	MOVQ        (R10), R10
+	RORXQ       $0x3b, R10, R10
+	ANDL        $0x00001fe0, R10
 	VANDPS      (R9)(R10*1), Y2, Y6
 	VFMADD231PD Y6, Y7, Y2
 	ADDQ        $0x20, DX
 	JMP         link60
 
 other65:
-	MOVBQZX     (R10), R10
-	SHLQ        $0x05, R10
+	MOVQ        (R10), R10
+	RORXQ       $0x3b, R10, R10
+	ANDL        $0x00001fe0, R10
 	VANDPS      (R9)(R10*1), Y2, Y6
 	VFMADD231PD Y6, Y4, Y9
 	VFMADD231PD Y6, Y7, Y2
@@ -10301,10 +10352,11 @@ unfold:
 	LEAQ         (SI)(R10*8), R10
 	VBROADCASTSD 8(DX), Y4
 	VBROADCASTSD 16(DX), Y5
+	MOVQ         (R10), R10
 	VMOVAPS      Y2, Y9
 	VMULPD       Y2, Y4, Y2
-	MOVBQZX      (R10), R10
-	SHLQ         $0x05, R10
+	RORXQ        $0x3b, R10, R10
+	ANDL         $0x00001fe0, R10
 	VANDPS       (R9)(R10*1), Y2, Y2
 	ADDQ         $0x20, DX
 
@@ -10317,13 +10369,15 @@ link66:
 	VBROADCASTSD 16(DX), Y5
 	TESTB        $0x01, (AX)
 	JEQ          other67
-	MOVBQZX      8(R10), R11
-	SHLQ         $0x05, R11
+	MOVQ         8(R10), R11
+	MOVQ         (R10), R10
+	RORXQ        $0x3b, R11, R11
+	ANDL         $0x00001fe0, R11
 	VXORPD       512(R9)(R11*1), Y2, Y2
 	VMULPD       Y9, Y4, Y6
 	VFMADD231PD  Y2, Y7, Y6
-	MOVBQZX      (R10), R10
-	SHLQ         $0x05, R10
+	RORXQ        $0x3b, R10, R10
+	ANDL         $0x00001fe0, R10
 	VANDPS       (R9)(R10*1), Y6, Y6
 	VFMADD231PD  Y9, Y5, Y2
 	VADDPD       Y6, Y2, Y2
@@ -10333,23 +10387,25 @@ link66:
 	JMP          folded
 
 other67:
-	TESTB   $0x02, (AX)
-	JEQ     other68
-	MOVBQZX (R10), R10
-	SHLQ    $0x05, R10
-	VANDPS  (R9)(R10*1), Y2, Y2
-	ADDQ    $0x20, DX
-	TESTB   $0x10, (AX)
-	JEQ     link66
-	JMP     folded
+	TESTB  $0x02, (AX)
+	JEQ    other68
+	MOVQ   (R10), R10
+	RORXQ  $0x3b, R10, R10
+	ANDL   $0x00001fe0, R10
+	VANDPS (R9)(R10*1), Y2, Y2
+	ADDQ   $0x20, DX
+	TESTB  $0x10, (AX)
+	JEQ    link66
+	JMP    folded
 
 other68:
 	TESTB       $0x04, (AX)
 	JEQ         other69
+	MOVQ        (R10), R10
 	VMULPD      Y9, Y4, Y6
 	VFMADD231PD Y2, Y7, Y6
-	MOVBQZX     (R10), R10
-	SHLQ        $0x05, R10
+	RORXQ       $0x3b, R10, R10
+	ANDL        $0x00001fe0, R10
 	VANDPS      (R9)(R10*1), Y6, Y6
 	VFMADD231PD Y9, Y5, Y2
 	VADDPD      Y6, Y2, Y2
@@ -10359,21 +10415,23 @@ other68:
 	JMP         folded
 
 other69:
-	TESTB   $0x08, (AX)
-	JEQ     other70
-	MOVBQZX (R10), R10
-	SHLQ    $0x05, R10
-	VXORPD  512(R9)(R10*1), Y2, Y2
-	ADDQ    $0x20, DX
-	TESTB   $0x10, (AX)
-	JEQ     link66
-	JMP     folded
+	TESTB  $0x08, (AX)
+	JEQ    other70
+	MOVQ   (R10), R10
+	RORXQ  $0x3b, R10, R10
+	ANDL   $0x00001fe0, R10
+	VXORPD 512(R9)(R10*1), Y2, Y2
+	ADDQ   $0x20, DX
+	TESTB  $0x10, (AX)
+	JEQ    link66
+	JMP    folded
 
 other70:
+	MOVQ        (R10), R10
 	VMULPD      Y9, Y4, Y6
 	VFMADD231PD Y2, Y7, Y6
-	MOVBQZX     (R10), R10
-	SHLQ        $0x05, R10
+	RORXQ       $0x3b, R10, R10
+	ANDL        $0x00001fe0, R10
 	VANDPS      (R9)(R10*1), Y6, Y6
 	VADDPD      Y6, Y2, Y2
 	ADDQ        $0x20, DX
@@ -13619,7 +13677,7 @@ done:
 	RET
 
 // func runAVX2Single(code []uint32, constants []float32, slots []float32, gates []uint64, mode int)
-// Requires: AVX, FMA3
+// Requires: AVX, BMI2, FMA3
 TEXT ·runAVX2Single(SB), NOSPLIT, $320-104
 	MOVQ   code_base+0(FP), AX
 	MOVQ   code_len+8(FP), CX
@@ -13695,38 +13753,39 @@ term3:
 	JCS          term3
 
 summed4:
-	TESTL   $0x00000004, R8
-	JEQ     activated5
-	CMPQ    DI, $0x01
-	JCS     rectify7
-	JEQ     record6
-	MOVL    8(AX), R11
-	LEAQ    (SI)(R11*8), R11
-	MOVBQZX (R11), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y2, Y2
-	MOVBQZX 1(R11), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y3, Y3
-	MOVBQZX 2(R11), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y4, Y4
-	MOVBQZX 3(R11), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y5, Y5
-	MOVBQZX 4(R11), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y6, Y6
-	MOVBQZX 5(R11), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y7, Y7
-	MOVBQZX 6(R11), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y8, Y8
-	MOVBQZX 7(R11), R11
-	SHLQ    $0x05, R11
-	VANDPS  (R10)(R11*1), Y9, Y9
-	JMP     activated5
+	TESTL  $0x00000004, R8
+	JEQ    activated5
+	CMPQ   DI, $0x01
+	JCS    rectify7
+	JEQ    record6
+	MOVL   8(AX), R11
+	LEAQ   (SI)(R11*8), R11
+	MOVQ   (R11), R11
+	RORXQ  $0x3b, R11, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y2, Y2
+	RORXQ  $0x03, R11, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y3, Y3
+	RORXQ  $0x0b, R11, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y4, Y4
+	RORXQ  $0x13, R11, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y5, Y5
+	RORXQ  $0x1b, R11, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y6, Y6
+	RORXQ  $0x23, R11, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y7, Y7
+	RORXQ  $0x2b, R11, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y8, Y8
+	RORXQ  $0x33, R11, R11
+	ANDL   $0x00001fe0, R11
+	VANDPS (R10)(R11*1), Y9, Y9
+	JMP    activated5
 
 record6:
 	MOVL      8(AX), R11
@@ -14794,44 +14853,48 @@ term17:
 	JCS          term17
 
 summed18:
-	TESTL   $0x00000004, R8
-	JEQ     activated19
-	CMPQ    DI, $0x01
-	JCS     rectify21
-	JEQ     record20
-	MOVL    8(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX (R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y2, Y2
-	MOVBQZX 1(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y3, Y3
-	MOVL    16(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX (R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y4, Y4
-	MOVBQZX 1(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y5, Y5
-	MOVL    24(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX (R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y6, Y6
-	MOVBQZX 1(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y7, Y7
-	MOVL    32(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX (R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y8, Y8
-	MOVBQZX 1(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y9, Y9
-	JMP     activated19
+	TESTL  $0x00000004, R8
+	JEQ    activated19
+	CMPQ   DI, $0x01
+	JCS    rectify21
+	JEQ    record20
+	MOVL   8(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x3b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y2, Y2
+	RORXQ  $0x03, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y3, Y3
+	MOVL   16(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x3b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y4, Y4
+	RORXQ  $0x03, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y5, Y5
+	MOVL   24(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x3b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y6, Y6
+	RORXQ  $0x03, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y7, Y7
+	MOVL   32(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x3b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y8, Y8
+	RORXQ  $0x03, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y9, Y9
+	JMP    activated19
 
 record20:
 	MOVL      8(AX), R12
@@ -14988,44 +15051,48 @@ term26:
 	JCS          term26
 
 summed27:
-	TESTL   $0x00000004, R8
-	JEQ     activated28
-	CMPQ    DI, $0x01
-	JCS     rectify30
-	JEQ     record29
-	MOVL    8(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX 2(R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y2, Y2
-	MOVBQZX 3(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y3, Y3
-	MOVL    16(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX 2(R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y4, Y4
-	MOVBQZX 3(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y5, Y5
-	MOVL    24(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX 2(R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y6, Y6
-	MOVBQZX 3(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y7, Y7
-	MOVL    32(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX 2(R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y8, Y8
-	MOVBQZX 3(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y9, Y9
-	JMP     activated28
+	TESTL  $0x00000004, R8
+	JEQ    activated28
+	CMPQ   DI, $0x01
+	JCS    rectify30
+	JEQ    record29
+	MOVL   8(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x0b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y2, Y2
+	RORXQ  $0x13, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y3, Y3
+	MOVL   16(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x0b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y4, Y4
+	RORXQ  $0x13, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y5, Y5
+	MOVL   24(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x0b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y6, Y6
+	RORXQ  $0x13, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y7, Y7
+	MOVL   32(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x0b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y8, Y8
+	RORXQ  $0x13, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y9, Y9
+	JMP    activated28
 
 record29:
 	MOVL      8(AX), R12
@@ -15182,44 +15249,48 @@ term35:
 	JCS          term35
 
 summed36:
-	TESTL   $0x00000004, R8
-	JEQ     activated37
-	CMPQ    DI, $0x01
-	JCS     rectify39
-	JEQ     record38
-	MOVL    8(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX 4(R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y2, Y2
-	MOVBQZX 5(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y3, Y3
-	MOVL    16(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX 4(R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y4, Y4
-	MOVBQZX 5(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y5, Y5
-	MOVL    24(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX 4(R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y6, Y6
-	MOVBQZX 5(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y7, Y7
-	MOVL    32(AX), R12
-	LEAQ    (SI)(R12*8), R12
-	MOVBQZX 4(R12), R14
-	SHLQ    $0x05, R14
-	VANDPS  (R10)(R14*1), Y8, Y8
-	MOVBQZX 5(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y9, Y9
-	JMP     activated37
+	TESTL  $0x00000004, R8
+	JEQ    activated37
+	CMPQ   DI, $0x01
+	JCS    rectify39
+	JEQ    record38
+	MOVL   8(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x1b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y2, Y2
+	RORXQ  $0x23, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y3, Y3
+	MOVL   16(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x1b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y4, Y4
+	RORXQ  $0x23, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y5, Y5
+	MOVL   24(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x1b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y6, Y6
+	RORXQ  $0x23, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y7, Y7
+	MOVL   32(AX), R12
+	LEAQ   (SI)(R12*8), R12
+	MOVQ   (R12), R12
+	RORXQ  $0x1b, R12, R14
+	ANDL   $0x00001fe0, R14
+	VANDPS (R10)(R14*1), Y8, Y8
+	RORXQ  $0x23, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y9, Y9
+	JMP    activated37
 
 record38:
 	MOVL      8(AX), R12
@@ -15376,44 +15447,48 @@ term44:
 	JCS          term44
 
 summed45:
-	TESTL   $0x00000004, R8
-	JEQ     activated46
-	CMPQ    DI, $0x01
-	JCS     rectify48
-	JEQ     record47
-	MOVL    8(AX), DX
-	LEAQ    (SI)(DX*8), DX
-	MOVBQZX 6(DX), R11
-	SHLQ    $0x05, R11
-	VANDPS  (R10)(R11*1), Y2, Y2
-	MOVBQZX 7(DX), DX
-	SHLQ    $0x05, DX
-	VANDPS  (R10)(DX*1), Y3, Y3
-	MOVL    16(AX), DX
-	LEAQ    (SI)(DX*8), DX
-	MOVBQZX 6(DX), R11
-	SHLQ    $0x05, R11
-	VANDPS  (R10)(R11*1), Y4, Y4
-	MOVBQZX 7(DX), DX
-	SHLQ    $0x05, DX
-	VANDPS  (R10)(DX*1), Y5, Y5
-	MOVL    24(AX), DX
-	LEAQ    (SI)(DX*8), DX
-	MOVBQZX 6(DX), R11
-	SHLQ    $0x05, R11
-	VANDPS  (R10)(R11*1), Y6, Y6
-	MOVBQZX 7(DX), DX
-	SHLQ    $0x05, DX
-	VANDPS  (R10)(DX*1), Y7, Y7
-	MOVL    32(AX), DX
-	LEAQ    (SI)(DX*8), DX
-	MOVBQZX 6(DX), R11
-	SHLQ    $0x05, R11
-	VANDPS  (R10)(R11*1), Y8, Y8
-	MOVBQZX 7(DX), DX
-	SHLQ    $0x05, DX
-	VANDPS  (R10)(DX*1), Y9, Y9
-	JMP     activated46
+	TESTL  $0x00000004, R8
+	JEQ    activated46
+	CMPQ   DI, $0x01
+	JCS    rectify48
+	JEQ    record47
+	MOVL   8(AX), DX
+	LEAQ   (SI)(DX*8), DX
+	MOVQ   (DX), DX
+	RORXQ  $0x2b, DX, R11
+	ANDL   $0x00001fe0, R11
+	VANDPS (R10)(R11*1), Y2, Y2
+	RORXQ  $0x33, DX, DX
+	ANDL   $0x00001fe0, DX
+	VANDPS (R10)(DX*1), Y3, Y3
+	MOVL   16(AX), DX
+	LEAQ   (SI)(DX*8), DX
+	MOVQ   (DX), DX
+	RORXQ  $0x2b, DX, R11
+	ANDL   $0x00001fe0, R11
+	VANDPS (R10)(R11*1), Y4, Y4
+	RORXQ  $0x33, DX, DX
+	ANDL   $0x00001fe0, DX
+	VANDPS (R10)(DX*1), Y5, Y5
+	MOVL   24(AX), DX
+	LEAQ   (SI)(DX*8), DX
+	MOVQ   (DX), DX
+	RORXQ  $0x2b, DX, R11
+	ANDL   $0x00001fe0, R11
+	VANDPS (R10)(R11*1), Y6, Y6
+	RORXQ  $0x33, DX, DX
+	ANDL   $0x00001fe0, DX
+	VANDPS (R10)(DX*1), Y7, Y7
+	MOVL   32(AX), DX
+	LEAQ   (SI)(DX*8), DX
+	MOVQ   (DX), DX
+	RORXQ  $0x2b, DX, R11
+	ANDL   $0x00001fe0, R11
+	VANDPS (R10)(R11*1), Y8, Y8
+	RORXQ  $0x33, DX, DX
+	ANDL   $0x00001fe0, DX
+	VANDPS (R10)(DX*1), Y9, Y9
+	JMP    activated46
 
 record47:
 	MOVL      8(AX), DX
@@ -15532,29 +15607,30 @@ follow:
 	JEQ          record53
 	MOVL         8(AX), R11
 	LEAQ         (SI)(R11*8), R11
-	MOVBQZX      (R11), R12
-	SHLQ         $0x05, R12
+	MOVQ         (R11), R11
+	RORXQ        $0x3b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y2, Y2
-	MOVBQZX      1(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x03, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y3, Y3
-	MOVBQZX      2(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x0b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y4, Y4
-	MOVBQZX      3(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x13, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y5, Y5
-	MOVBQZX      4(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x1b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y6, Y6
-	MOVBQZX      5(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x23, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y7, Y7
-	MOVBQZX      6(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x2b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y8, Y8
-	MOVBQZX      7(R11), R11
-	SHLQ         $0x05, R11
+	RORXQ        $0x33, R11, R11
+	ANDL         $0x00001fe0, R11
 	VANDPS       (R10)(R11*1), Y9, Y9
 	JMP          activated52
 
@@ -15688,29 +15764,30 @@ longer51:
 	JEQ          record59
 	MOVL         8(AX), R11
 	LEAQ         (SI)(R11*8), R11
-	MOVBQZX      (R11), R12
-	SHLQ         $0x05, R12
+	MOVQ         (R11), R11
+	RORXQ        $0x3b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y2, Y2
-	MOVBQZX      1(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x03, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y3, Y3
-	MOVBQZX      2(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x0b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y4, Y4
-	MOVBQZX      3(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x13, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y5, Y5
-	MOVBQZX      4(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x1b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y6, Y6
-	MOVBQZX      5(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x23, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y7, Y7
-	MOVBQZX      6(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x2b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y8, Y8
-	MOVBQZX      7(R11), R11
-	SHLQ         $0x05, R11
+	RORXQ        $0x33, R11, R11
+	ANDL         $0x00001fe0, R11
 	VANDPS       (R10)(R11*1), Y9, Y9
 	JMP          activated58
 
@@ -15856,29 +15933,30 @@ longer57:
 	JEQ          record65
 	MOVL         8(AX), R11
 	LEAQ         (SI)(R11*8), R11
-	MOVBQZX      (R11), R12
-	SHLQ         $0x05, R12
+	MOVQ         (R11), R11
+	RORXQ        $0x3b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y2, Y2
-	MOVBQZX      1(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x03, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y3, Y3
-	MOVBQZX      2(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x0b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y4, Y4
-	MOVBQZX      3(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x13, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y5, Y5
-	MOVBQZX      4(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x1b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y6, Y6
-	MOVBQZX      5(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x23, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y7, Y7
-	MOVBQZX      6(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x2b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y8, Y8
-	MOVBQZX      7(R11), R11
-	SHLQ         $0x05, R11
+	RORXQ        $0x33, R11, R11
+	ANDL         $0x00001fe0, R11
 	VANDPS       (R10)(R11*1), Y9, Y9
 	JMP          activated64
 
@@ -16034,29 +16112,30 @@ longer63:
 	JEQ          record71
 	MOVL         8(AX), R11
 	LEAQ         (SI)(R11*8), R11
-	MOVBQZX      (R11), R12
-	SHLQ         $0x05, R12
+	MOVQ         (R11), R11
+	RORXQ        $0x3b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y2, Y2
-	MOVBQZX      1(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x03, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y3, Y3
-	MOVBQZX      2(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x0b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y4, Y4
-	MOVBQZX      3(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x13, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y5, Y5
-	MOVBQZX      4(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x1b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y6, Y6
-	MOVBQZX      5(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x23, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y7, Y7
-	MOVBQZX      6(R11), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x2b, R11, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y8, Y8
-	MOVBQZX      7(R11), R11
-	SHLQ         $0x05, R11
+	RORXQ        $0x33, R11, R11
+	ANDL         $0x00001fe0, R11
 	VANDPS       (R10)(R11*1), Y9, Y9
 	JMP          activated70
 
@@ -16905,188 +16984,192 @@ link87:
 	VBROADCASTSS 8(DX), Y12
 	TESTB        $0x01, (AX)
 	JEQ          other88
-	MOVBQZX      (R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y2, Y13
+	MOVQ         8(R12), R13
+	MOVQ         (R12), R12
+	RORXQ        $0x3b, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y2, Y13
 	VMOVAPS      (R11), Y15
 	VFMADD231PS  Y2, Y12, Y15
 	VFMADD231PS  Y13, Y11, Y15
 	VMOVAPS      Y15, (R11)
 	VFMADD231PS  Y13, Y14, Y2
-	MOVBQZX      8(R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y2, Y2
-	MOVBQZX      1(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y3, Y13
+	RORXQ        $0x3b, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPS       8192(R10)(R14*1), Y2, Y2
+	RORXQ        $0x03, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y3, Y13
 	VMOVAPS      32(R11), Y15
 	VFMADD231PS  Y3, Y12, Y15
 	VFMADD231PS  Y13, Y11, Y15
 	VMOVAPS      Y15, 32(R11)
 	VFMADD231PS  Y13, Y14, Y3
-	MOVBQZX      9(R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y3, Y3
-	MOVBQZX      2(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y4, Y13
+	RORXQ        $0x03, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPS       8192(R10)(R14*1), Y3, Y3
+	RORXQ        $0x0b, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y4, Y13
 	VMOVAPS      64(R11), Y15
 	VFMADD231PS  Y4, Y12, Y15
 	VFMADD231PS  Y13, Y11, Y15
 	VMOVAPS      Y15, 64(R11)
 	VFMADD231PS  Y13, Y14, Y4
-	MOVBQZX      10(R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y4, Y4
-	MOVBQZX      3(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y5, Y13
+	RORXQ        $0x0b, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPS       8192(R10)(R14*1), Y4, Y4
+	RORXQ        $0x13, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y5, Y13
 	VMOVAPS      96(R11), Y15
 	VFMADD231PS  Y5, Y12, Y15
 	VFMADD231PS  Y13, Y11, Y15
 	VMOVAPS      Y15, 96(R11)
 	VFMADD231PS  Y13, Y14, Y5
-	MOVBQZX      11(R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y5, Y5
-	MOVBQZX      4(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y6, Y13
+	RORXQ        $0x13, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPS       8192(R10)(R14*1), Y5, Y5
+	RORXQ        $0x1b, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y6, Y13
 	VMOVAPS      128(R11), Y15
 	VFMADD231PS  Y6, Y12, Y15
 	VFMADD231PS  Y13, Y11, Y15
 	VMOVAPS      Y15, 128(R11)
 	VFMADD231PS  Y13, Y14, Y6
-	MOVBQZX      12(R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y6, Y6
-	MOVBQZX      5(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y7, Y13
+	RORXQ        $0x1b, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPS       8192(R10)(R14*1), Y6, Y6
+	RORXQ        $0x23, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y7, Y13
 	VMOVAPS      160(R11), Y15
 	VFMADD231PS  Y7, Y12, Y15
 	VFMADD231PS  Y13, Y11, Y15
 	VMOVAPS      Y15, 160(R11)
 	VFMADD231PS  Y13, Y14, Y7
-	MOVBQZX      13(R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y7, Y7
-	MOVBQZX      6(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y8, Y13
+	RORXQ        $0x23, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPS       8192(R10)(R14*1), Y7, Y7
+	RORXQ        $0x2b, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y8, Y13
 	VMOVAPS      192(R11), Y15
 	VFMADD231PS  Y8, Y12, Y15
 	VFMADD231PS  Y13, Y11, Y15
 	VMOVAPS      Y15, 192(R11)
 	VFMADD231PS  Y13, Y14, Y8
-	MOVBQZX      14(R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y8, Y8
-	MOVBQZX      7(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y9, Y13
+	RORXQ        $0x2b, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPS       8192(R10)(R14*1), Y8, Y8
+	RORXQ        $0x33, R12, R12
+	ANDL         $0x00001fe0, R12
+	VANDPS       (R10)(R12*1), Y9, Y13
 	VMOVAPS      224(R11), Y15
 	VFMADD231PS  Y9, Y12, Y15
 	VFMADD231PS  Y13, Y11, Y15
 	VMOVAPS      Y15, 224(R11)
 	VFMADD231PS  Y13, Y14, Y9
-	MOVBQZX      15(R12), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x33, R13, R12
+	ANDL         $0x00001fe0, R12
 	VXORPS       8192(R10)(R12*1), Y9, Y9
 	ADDQ         $0x10, DX
 	JMP          link87
 
 other88:
-	TESTB   $0x02, (AX)
-	JEQ     other89
-	MOVBQZX (R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y2, Y2
-	MOVBQZX 1(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y3, Y3
-	MOVBQZX 2(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y4, Y4
-	MOVBQZX 3(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y5, Y5
-	MOVBQZX 4(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y6, Y6
-	MOVBQZX 5(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y7, Y7
-	MOVBQZX 6(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y8, Y8
-	MOVBQZX 7(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y9, Y9
-	ADDQ    $0x10, DX
-	JMP     link87
+	TESTB  $0x02, (AX)
+	JEQ    other89
+	MOVQ   (R12), R12
+	RORXQ  $0x3b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y2, Y2
+	RORXQ  $0x03, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y3, Y3
+	RORXQ  $0x0b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y4, Y4
+	RORXQ  $0x13, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y5, Y5
+	RORXQ  $0x1b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y6, Y6
+	RORXQ  $0x23, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y7, Y7
+	RORXQ  $0x2b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y8, Y8
+	RORXQ  $0x33, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y9, Y9
+	ADDQ   $0x10, DX
+	JMP    link87
 
 other89:
 	TESTB       $0x04, (AX)
 	JEQ         other90
-	MOVBQZX     (R12), R13
-	SHLQ        $0x05, R13
+	MOVQ        (R12), R12
+	RORXQ       $0x3b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y2, Y13
 	VMOVAPS     (R11), Y15
 	VFMADD231PS Y2, Y12, Y15
 	VFMADD231PS Y13, Y11, Y15
 	VMOVAPS     Y15, (R11)
 	VFMADD231PS Y13, Y14, Y2
-	MOVBQZX     1(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x03, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y3, Y13
 	VMOVAPS     32(R11), Y15
 	VFMADD231PS Y3, Y12, Y15
 	VFMADD231PS Y13, Y11, Y15
 	VMOVAPS     Y15, 32(R11)
 	VFMADD231PS Y13, Y14, Y3
-	MOVBQZX     2(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x0b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y4, Y13
 	VMOVAPS     64(R11), Y15
 	VFMADD231PS Y4, Y12, Y15
 	VFMADD231PS Y13, Y11, Y15
 	VMOVAPS     Y15, 64(R11)
 	VFMADD231PS Y13, Y14, Y4
-	MOVBQZX     3(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x13, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y5, Y13
 	VMOVAPS     96(R11), Y15
 	VFMADD231PS Y5, Y12, Y15
 	VFMADD231PS Y13, Y11, Y15
 	VMOVAPS     Y15, 96(R11)
 	VFMADD231PS Y13, Y14, Y5
-	MOVBQZX     4(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x1b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y6, Y13
 	VMOVAPS     128(R11), Y15
 	VFMADD231PS Y6, Y12, Y15
 	VFMADD231PS Y13, Y11, Y15
 	VMOVAPS     Y15, 128(R11)
 	VFMADD231PS Y13, Y14, Y6
-	MOVBQZX     5(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x23, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y7, Y13
 	VMOVAPS     160(R11), Y15
 	VFMADD231PS Y7, Y12, Y15
 	VFMADD231PS Y13, Y11, Y15
 	VMOVAPS     Y15, 160(R11)
 	VFMADD231PS Y13, Y14, Y7
-	MOVBQZX     6(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x2b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y8, Y13
 	VMOVAPS     192(R11), Y15
 	VFMADD231PS Y8, Y12, Y15
 	VFMADD231PS Y13, Y11, Y15
 	VMOVAPS     Y15, 192(R11)
 	VFMADD231PS Y13, Y14, Y8
-	MOVBQZX     7(R12), R12
-	SHLQ        $0x05, R12
+	RORXQ       $0x33, R12, R12
+	ANDL        $0x00001fe0, R12
 	VANDPS      (R10)(R12*1), Y9, Y13
 	VMOVAPS     224(R11), Y15
 	VFMADD231PS Y9, Y12, Y15
@@ -17099,36 +17182,37 @@ other89:
 other90:
 	TESTB       $0x10, (AX)
 	JEQ         other91
-	MOVBQZX     (R12), R13
-	SHLQ        $0x05, R13
+	MOVQ        (R12), R12
+	RORXQ       $0x3b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y2, Y2
 	VFMADD213PS (R11), Y11, Y2
-	MOVBQZX     1(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x03, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y3, Y3
 	VFMADD213PS 32(R11), Y11, Y3
-	MOVBQZX     2(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x0b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y4, Y4
 	VFMADD213PS 64(R11), Y11, Y4
-	MOVBQZX     3(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x13, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y5, Y5
 	VFMADD213PS 96(R11), Y11, Y5
-	MOVBQZX     4(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x1b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y6, Y6
 	VFMADD213PS 128(R11), Y11, Y6
-	MOVBQZX     5(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x23, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y7, Y7
 	VFMADD213PS 160(R11), Y11, Y7
-	MOVBQZX     6(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x2b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y8, Y8
 	VFMADD213PS 192(R11), Y11, Y8
-	MOVBQZX     7(R12), R12
-	SHLQ        $0x05, R12
+	RORXQ       $0x33, R12, R12
+	ANDL        $0x00001fe0, R12
 	VANDPS      (R10)(R12*1), Y9, Y9
 	VFMADD213PS 224(R11), Y11, Y9
 	ADDQ        $0x10, DX
@@ -17137,93 +17221,95 @@ other90:
 other91:
 	TESTB       $0x08, (AX)
 	JEQ         other92
-	MOVBQZX     (R12), R13
-	SHLQ        $0x05, R13
+	MOVQ        (R12), R12
+	RORXQ       $0x3b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y2, Y13
 	VFMADD231PS Y13, Y14, Y2
-	MOVBQZX     1(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x03, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y3, Y13
 	VFMADD231PS Y13, Y14, Y3
-	MOVBQZX     2(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x0b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y4, Y13
 	VFMADD231PS Y13, Y14, Y4
-	MOVBQZX     3(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x13, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y5, Y13
 	VFMADD231PS Y13, Y14, Y5
-	MOVBQZX     4(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x1b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y6, Y13
 	VFMADD231PS Y13, Y14, Y6
-	MOVBQZX     5(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x23, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y7, Y13
 	VFMADD231PS Y13, Y14, Y7
-	MOVBQZX     6(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x2b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y8, Y13
 	VFMADD231PS Y13, Y14, Y8
-	MOVBQZX     7(R12), R12
-	SHLQ        $0x05, R12
+	RORXQ       $0x33, R12, R12
+	ANDL        $0x00001fe0, R12
 	VANDPS      (R10)(R12*1), Y9, Y13
 	VFMADD231PS Y13, Y14, Y9
 	ADDQ        $0x10, DX
 	JMP         link87
 
 other92:
-	MOVBQZX     (R12), R13
-	SHLQ        $0x05, R13
+	MOVQ        (R12), R12
+	RORXQ       $0x3b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y2, Y13
 	VMOVAPS     (R11), Y15
 	VFMADD231PS Y13, Y11, Y15
 	VMOVAPS     Y15, (R11)
 	VFMADD231PS Y13, Y14, Y2
-	MOVBQZX     1(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x03, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y3, Y13
 	VMOVAPS     32(R11), Y15
 	VFMADD231PS Y13, Y11, Y15
 	VMOVAPS     Y15, 32(R11)
 	VFMADD231PS Y13, Y14, Y3
-	MOVBQZX     2(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x0b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y4, Y13
 	VMOVAPS     64(R11), Y15
 	VFMADD231PS Y13, Y11, Y15
 	VMOVAPS     Y15, 64(R11)
 	VFMADD231PS Y13, Y14, Y4
-	MOVBQZX     3(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x13, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y5, Y13
 	VMOVAPS     96(R11), Y15
 	VFMADD231PS Y13, Y11, Y15
 	VMOVAPS     Y15, 96(R11)
 	VFMADD231PS Y13, Y14, Y5
-	MOVBQZX     4(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x1b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y6, Y13
 	VMOVAPS     128(R11), Y15
 	VFMADD231PS Y13, Y11, Y15
 	VMOVAPS     Y15, 128(R11)
 	VFMADD231PS Y13, Y14, Y6
-	MOVBQZX     5(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x23, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y7, Y13
 	VMOVAPS     160(R11), Y15
 	VFMADD231PS Y13, Y11, Y15
 	VMOVAPS     Y15, 160(R11)
 	VFMADD231PS Y13, Y14, Y7
-	MOVBQZX     6(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x2b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y8, Y13
 	VMOVAPS     192(R11), Y15
 	VFMADD231PS Y13, Y11, Y15
 	VMOVAPS     Y15, 192(R11)
 	VFMADD231PS Y13, Y14, Y8
-	MOVBQZX     7(R12), R12
-	SHLQ        $0x05, R12
+	RORXQ       $0x33, R12, R12
+	ANDL        $0x00001fe0, R12
 	VANDPS      (R10)(R12*1), Y9, Y13
 	VMOVAPS     224(R11), Y15
 	VFMADD231PS Y13, Y11, Y15
@@ -17240,45 +17326,46 @@ unfold:
 	LEAQ         (SI)(R12*8), R12
 	VBROADCASTSS 4(DX), Y11
 	VBROADCASTSS 8(DX), Y12
+	MOVQ         (R12), R12
 	VMOVAPS      Y2, (R11)
 	VMULPS       Y2, Y11, Y2
-	MOVBQZX      (R12), R13
-	SHLQ         $0x05, R13
+	RORXQ        $0x3b, R12, R13
+	ANDL         $0x00001fe0, R13
 	VANDPS       (R10)(R13*1), Y2, Y2
 	VMOVAPS      Y3, 32(R11)
 	VMULPS       Y3, Y11, Y3
-	MOVBQZX      1(R12), R13
-	SHLQ         $0x05, R13
+	RORXQ        $0x03, R12, R13
+	ANDL         $0x00001fe0, R13
 	VANDPS       (R10)(R13*1), Y3, Y3
 	VMOVAPS      Y4, 64(R11)
 	VMULPS       Y4, Y11, Y4
-	MOVBQZX      2(R12), R13
-	SHLQ         $0x05, R13
+	RORXQ        $0x0b, R12, R13
+	ANDL         $0x00001fe0, R13
 	VANDPS       (R10)(R13*1), Y4, Y4
 	VMOVAPS      Y5, 96(R11)
 	VMULPS       Y5, Y11, Y5
-	MOVBQZX      3(R12), R13
-	SHLQ         $0x05, R13
+	RORXQ        $0x13, R12, R13
+	ANDL         $0x00001fe0, R13
 	VANDPS       (R10)(R13*1), Y5, Y5
 	VMOVAPS      Y6, 128(R11)
 	VMULPS       Y6, Y11, Y6
-	MOVBQZX      4(R12), R13
-	SHLQ         $0x05, R13
+	RORXQ        $0x1b, R12, R13
+	ANDL         $0x00001fe0, R13
 	VANDPS       (R10)(R13*1), Y6, Y6
 	VMOVAPS      Y7, 160(R11)
 	VMULPS       Y7, Y11, Y7
-	MOVBQZX      5(R12), R13
-	SHLQ         $0x05, R13
+	RORXQ        $0x23, R12, R13
+	ANDL         $0x00001fe0, R13
 	VANDPS       (R10)(R13*1), Y7, Y7
 	VMOVAPS      Y8, 192(R11)
 	VMULPS       Y8, Y11, Y8
-	MOVBQZX      6(R12), R13
-	SHLQ         $0x05, R13
+	RORXQ        $0x2b, R12, R13
+	ANDL         $0x00001fe0, R13
 	VANDPS       (R10)(R13*1), Y8, Y8
 	VMOVAPS      Y9, 224(R11)
 	VMULPS       Y9, Y11, Y9
-	MOVBQZX      7(R12), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x33, R12, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y9, Y9
 	ADDQ         $0x10, DX
 
@@ -17291,83 +17378,85 @@ link93:
 	VBROADCASTSS 8(DX), Y12
 	TESTB        $0x01, (AX)
 	JEQ          other94
-	MOVBQZX      8(R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y2, Y2
+	MOVQ         8(R12), R13
+	MOVQ         (R12), R12
+	RORXQ        $0x3b, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPS       8192(R10)(R14*1), Y2, Y2
 	VMULPS       (R11), Y11, Y13
 	VFMADD231PS  Y2, Y14, Y13
-	MOVBQZX      (R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y13, Y13
+	RORXQ        $0x3b, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y13, Y13
 	VFMADD231PS  (R11), Y12, Y2
 	VADDPS       Y13, Y2, Y2
-	MOVBQZX      9(R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y3, Y3
+	RORXQ        $0x03, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPS       8192(R10)(R14*1), Y3, Y3
 	VMULPS       32(R11), Y11, Y13
 	VFMADD231PS  Y3, Y14, Y13
-	MOVBQZX      1(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y13, Y13
+	RORXQ        $0x03, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y13, Y13
 	VFMADD231PS  32(R11), Y12, Y3
 	VADDPS       Y13, Y3, Y3
-	MOVBQZX      10(R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y4, Y4
+	RORXQ        $0x0b, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPS       8192(R10)(R14*1), Y4, Y4
 	VMULPS       64(R11), Y11, Y13
 	VFMADD231PS  Y4, Y14, Y13
-	MOVBQZX      2(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y13, Y13
+	RORXQ        $0x0b, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y13, Y13
 	VFMADD231PS  64(R11), Y12, Y4
 	VADDPS       Y13, Y4, Y4
-	MOVBQZX      11(R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y5, Y5
+	RORXQ        $0x13, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPS       8192(R10)(R14*1), Y5, Y5
 	VMULPS       96(R11), Y11, Y13
 	VFMADD231PS  Y5, Y14, Y13
-	MOVBQZX      3(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y13, Y13
+	RORXQ        $0x13, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y13, Y13
 	VFMADD231PS  96(R11), Y12, Y5
 	VADDPS       Y13, Y5, Y5
-	MOVBQZX      12(R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y6, Y6
+	RORXQ        $0x1b, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPS       8192(R10)(R14*1), Y6, Y6
 	VMULPS       128(R11), Y11, Y13
 	VFMADD231PS  Y6, Y14, Y13
-	MOVBQZX      4(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y13, Y13
+	RORXQ        $0x1b, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y13, Y13
 	VFMADD231PS  128(R11), Y12, Y6
 	VADDPS       Y13, Y6, Y6
-	MOVBQZX      13(R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y7, Y7
+	RORXQ        $0x23, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPS       8192(R10)(R14*1), Y7, Y7
 	VMULPS       160(R11), Y11, Y13
 	VFMADD231PS  Y7, Y14, Y13
-	MOVBQZX      5(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y13, Y13
+	RORXQ        $0x23, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y13, Y13
 	VFMADD231PS  160(R11), Y12, Y7
 	VADDPS       Y13, Y7, Y7
-	MOVBQZX      14(R12), R13
-	SHLQ         $0x05, R13
-	VXORPS       8192(R10)(R13*1), Y8, Y8
+	RORXQ        $0x2b, R13, R14
+	ANDL         $0x00001fe0, R14
+	VXORPS       8192(R10)(R14*1), Y8, Y8
 	VMULPS       192(R11), Y11, Y13
 	VFMADD231PS  Y8, Y14, Y13
-	MOVBQZX      6(R12), R13
-	SHLQ         $0x05, R13
-	VANDPS       (R10)(R13*1), Y13, Y13
+	RORXQ        $0x2b, R12, R14
+	ANDL         $0x00001fe0, R14
+	VANDPS       (R10)(R14*1), Y13, Y13
 	VFMADD231PS  192(R11), Y12, Y8
 	VADDPS       Y13, Y8, Y8
-	MOVBQZX      15(R12), R13
-	SHLQ         $0x05, R13
+	RORXQ        $0x33, R13, R13
+	ANDL         $0x00001fe0, R13
 	VXORPS       8192(R10)(R13*1), Y9, Y9
 	VMULPS       224(R11), Y11, Y13
 	VFMADD231PS  Y9, Y14, Y13
-	MOVBQZX      7(R12), R12
-	SHLQ         $0x05, R12
+	RORXQ        $0x33, R12, R12
+	ANDL         $0x00001fe0, R12
 	VANDPS       (R10)(R12*1), Y13, Y13
 	VFMADD231PS  224(R11), Y12, Y9
 	VADDPS       Y13, Y9, Y9
@@ -17377,93 +17466,95 @@ link93:
 	JMP          folded
 
 other94:
-	TESTB   $0x02, (AX)
-	JEQ     other95
-	MOVBQZX (R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y2, Y2
-	MOVBQZX 1(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y3, Y3
-	MOVBQZX 2(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y4, Y4
-	MOVBQZX 3(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y5, Y5
-	MOVBQZX 4(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y6, Y6
-	MOVBQZX 5(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y7, Y7
-	MOVBQZX 6(R12), R13
-	SHLQ    $0x05, R13
-	VANDPS  (R10)(R13*1), Y8, Y8
-	MOVBQZX 7(R12), R12
-	SHLQ    $0x05, R12
-	VANDPS  (R10)(R12*1), Y9, Y9
-	ADDQ    $0x10, DX
-	TESTB   $0x10, (AX)
-	JEQ     link93
-	JMP     folded
+	TESTB  $0x02, (AX)
+	JEQ    other95
+	MOVQ   (R12), R12
+	RORXQ  $0x3b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y2, Y2
+	RORXQ  $0x03, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y3, Y3
+	RORXQ  $0x0b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y4, Y4
+	RORXQ  $0x13, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y5, Y5
+	RORXQ  $0x1b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y6, Y6
+	RORXQ  $0x23, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y7, Y7
+	RORXQ  $0x2b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VANDPS (R10)(R13*1), Y8, Y8
+	RORXQ  $0x33, R12, R12
+	ANDL   $0x00001fe0, R12
+	VANDPS (R10)(R12*1), Y9, Y9
+	ADDQ   $0x10, DX
+	TESTB  $0x10, (AX)
+	JEQ    link93
+	JMP    folded
 
 other95:
 	TESTB       $0x04, (AX)
 	JEQ         other96
+	MOVQ        (R12), R12
 	VMULPS      (R11), Y11, Y13
 	VFMADD231PS Y2, Y14, Y13
-	MOVBQZX     (R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x3b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VFMADD231PS (R11), Y12, Y2
 	VADDPS      Y13, Y2, Y2
 	VMULPS      32(R11), Y11, Y13
 	VFMADD231PS Y3, Y14, Y13
-	MOVBQZX     1(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x03, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VFMADD231PS 32(R11), Y12, Y3
 	VADDPS      Y13, Y3, Y3
 	VMULPS      64(R11), Y11, Y13
 	VFMADD231PS Y4, Y14, Y13
-	MOVBQZX     2(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x0b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VFMADD231PS 64(R11), Y12, Y4
 	VADDPS      Y13, Y4, Y4
 	VMULPS      96(R11), Y11, Y13
 	VFMADD231PS Y5, Y14, Y13
-	MOVBQZX     3(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x13, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VFMADD231PS 96(R11), Y12, Y5
 	VADDPS      Y13, Y5, Y5
 	VMULPS      128(R11), Y11, Y13
 	VFMADD231PS Y6, Y14, Y13
-	MOVBQZX     4(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x1b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VFMADD231PS 128(R11), Y12, Y6
 	VADDPS      Y13, Y6, Y6
 	VMULPS      160(R11), Y11, Y13
 	VFMADD231PS Y7, Y14, Y13
-	MOVBQZX     5(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x23, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VFMADD231PS 160(R11), Y12, Y7
 	VADDPS      Y13, Y7, Y7
 	VMULPS      192(R11), Y11, Y13
 	VFMADD231PS Y8, Y14, Y13
-	MOVBQZX     6(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x2b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VFMADD231PS 192(R11), Y12, Y8
 	VADDPS      Y13, Y8, Y8
 	VMULPS      224(R11), Y11, Y13
 	VFMADD231PS Y9, Y14, Y13
-	MOVBQZX     7(R12), R12
-	SHLQ        $0x05, R12
+	RORXQ       $0x33, R12, R12
+	ANDL        $0x00001fe0, R12
 	VANDPS      (R10)(R12*1), Y13, Y13
 	VFMADD231PS 224(R11), Y12, Y9
 	VADDPS      Y13, Y9, Y9
@@ -17473,84 +17564,86 @@ other95:
 	JMP         folded
 
 other96:
-	TESTB   $0x08, (AX)
-	JEQ     other97
-	MOVBQZX (R12), R13
-	SHLQ    $0x05, R13
-	VXORPS  8192(R10)(R13*1), Y2, Y2
-	MOVBQZX 1(R12), R13
-	SHLQ    $0x05, R13
-	VXORPS  8192(R10)(R13*1), Y3, Y3
-	MOVBQZX 2(R12), R13
-	SHLQ    $0x05, R13
-	VXORPS  8192(R10)(R13*1), Y4, Y4
-	MOVBQZX 3(R12), R13
-	SHLQ    $0x05, R13
-	VXORPS  8192(R10)(R13*1), Y5, Y5
-	MOVBQZX 4(R12), R13
-	SHLQ    $0x05, R13
-	VXORPS  8192(R10)(R13*1), Y6, Y6
-	MOVBQZX 5(R12), R13
-	SHLQ    $0x05, R13
-	VXORPS  8192(R10)(R13*1), Y7, Y7
-	MOVBQZX 6(R12), R13
-	SHLQ    $0x05, R13
-	VXORPS  8192(R10)(R13*1), Y8, Y8
-	MOVBQZX 7(R12), R12
-	SHLQ    $0x05, R12
-	VXORPS  8192(R10)(R12*1), Y9, Y9
-	ADDQ    $0x10, DX
-	TESTB   $0x10, (AX)
-	JEQ     link93
-	JMP     folded
+	TESTB  $0x08, (AX)
+	JEQ    other97
+	MOVQ   (R12), R12
+	RORXQ  $0x3b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VXORPS 8192(R10)(R13*1), Y2, Y2
+	RORXQ  $0x03, R12, R13
+	ANDL   $0x00001fe0, R13
+	VXORPS 8192(R10)(R13*1), Y3, Y3
+	RORXQ  $0x0b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VXORPS 8192(R10)(R13*1), Y4, Y4
+	RORXQ  $0x13, R12, R13
+	ANDL   $0x00001fe0, R13
+	VXORPS 8192(R10)(R13*1), Y5, Y5
+	RORXQ  $0x1b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VXORPS 8192(R10)(R13*1), Y6, Y6
+	RORXQ  $0x23, R12, R13
+	ANDL   $0x00001fe0, R13
+	VXORPS 8192(R10)(R13*1), Y7, Y7
+	RORXQ  $0x2b, R12, R13
+	ANDL   $0x00001fe0, R13
+	VXORPS 8192(R10)(R13*1), Y8, Y8
+	RORXQ  $0x33, R12, R12
+	ANDL   $0x00001fe0, R12
+	VXORPS 8192(R10)(R12*1), Y9, Y9
+	ADDQ   $0x10, DX
+	TESTB  $0x10, (AX)
+	JEQ    link93
+	JMP    folded
 
 other97:
+	MOVQ        (R12), R12
 	VMULPS      (R11), Y11, Y13
 	VFMADD231PS Y2, Y14, Y13
-	MOVBQZX     (R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x3b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VADDPS      Y13, Y2, Y2
 	VMULPS      32(R11), Y11, Y13
 	VFMADD231PS Y3, Y14, Y13
-	MOVBQZX     1(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x03, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VADDPS      Y13, Y3, Y3
 	VMULPS      64(R11), Y11, Y13
 	VFMADD231PS Y4, Y14, Y13
-	MOVBQZX     2(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x0b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VADDPS      Y13, Y4, Y4
 	VMULPS      96(R11), Y11, Y13
 	VFMADD231PS Y5, Y14, Y13
-	MOVBQZX     3(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x13, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VADDPS      Y13, Y5, Y5
 	VMULPS      128(R11), Y11, Y13
 	VFMADD231PS Y6, Y14, Y13
-	MOVBQZX     4(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x1b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VADDPS      Y13, Y6, Y6
 	VMULPS      160(R11), Y11, Y13
 	VFMADD231PS Y7, Y14, Y13
-	MOVBQZX     5(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x23, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VADDPS      Y13, Y7, Y7
 	VMULPS      192(R11), Y11, Y13
 	VFMADD231PS Y8, Y14, Y13
-	MOVBQZX     6(R12), R13
-	SHLQ        $0x05, R13
+	RORXQ       $0x2b, R12, R13
+	ANDL        $0x00001fe0, R13
 	VANDPS      (R10)(R13*1), Y13, Y13
 	VADDPS      Y13, Y8, Y8
 	VMULPS      224(R11), Y11, Y13
 	VFMADD231PS Y9, Y14, Y13
-	MOVBQZX     7(R12), R12
-	SHLQ        $0x05, R12
+	RORXQ       $0x33, R12, R12
+	ANDL        $0x00001fe0, R12
 	VANDPS      (R10)(R12*1), Y13, Y13
 	VADDPS      Y13, Y9, Y9
 	ADDQ        $0x10, DX
@@ -17622,7 +17715,7 @@ done:
 	RET
 
 // func runAVX2NarrowSingle(code []uint32, constants []float32, slots []float32, gates []uint64, mode int)
-// Requires: AVX, FMA3
+// Requires: AVX, BMI2, FMA3
 TEXT ·runAVX2NarrowSingle(SB), NOSPLIT, $0-104
 	MOVQ   code_base+0(FP), AX
 	MOVQ   code_len+8(FP), CX
@@ -17677,17 +17770,18 @@ term3:
 	JCS          term3
 
 summed4:
-	TESTL   $0x00000004, R8
-	JEQ     activated5
-	CMPQ    DI, $0x01
-	JCS     rectify7
-	JEQ     record6
-	MOVL    8(AX), R10
-	LEAQ    (SI)(R10*8), R10
-	MOVBQZX (R10), R10
-	SHLQ    $0x05, R10
-	VANDPS  (R9)(R10*1), Y2, Y2
-	JMP     activated5
+	TESTL  $0x00000004, R8
+	JEQ    activated5
+	CMPQ   DI, $0x01
+	JCS    rectify7
+	JEQ    record6
+	MOVL   8(AX), R10
+	LEAQ   (SI)(R10*8), R10
+	MOVQ   (R10), R10
+	RORXQ  $0x3b, R10, R10
+	ANDL   $0x00001fe0, R10
+	VANDPS (R9)(R10*1), Y2, Y2
+	JMP    activated5
 
 record6:
 	MOVL      8(AX), R10
@@ -17990,32 +18084,36 @@ term17:
 	JCS          term17
 
 summed18:
-	TESTL   $0x00000004, R8
-	JEQ     activated19
-	CMPQ    DI, $0x01
-	JCS     rectify21
-	JEQ     record20
-	MOVL    8(AX), R10
-	LEAQ    (SI)(R10*8), R10
-	MOVBQZX (R10), R10
-	SHLQ    $0x05, R10
-	VANDPS  (R9)(R10*1), Y2, Y2
-	MOVL    16(AX), R10
-	LEAQ    (SI)(R10*8), R10
-	MOVBQZX (R10), R10
-	SHLQ    $0x05, R10
-	VANDPS  (R9)(R10*1), Y3, Y3
-	MOVL    24(AX), R10
-	LEAQ    (SI)(R10*8), R10
-	MOVBQZX (R10), R10
-	SHLQ    $0x05, R10
-	VANDPS  (R9)(R10*1), Y4, Y4
-	MOVL    32(AX), R10
-	LEAQ    (SI)(R10*8), R10
-	MOVBQZX (R10), R10
-	SHLQ    $0x05, R10
-	VANDPS  (R9)(R10*1), Y5, Y5
-	JMP     activated19
+	TESTL  $0x00000004, R8
+	JEQ    activated19
+	CMPQ   DI, $0x01
+	JCS    rectify21
+	JEQ    record20
+	MOVL   8(AX), R10
+	LEAQ   (SI)(R10*8), R10
+	MOVQ   (R10), R10
+	RORXQ  $0x3b, R10, R10
+	ANDL   $0x00001fe0, R10
+	VANDPS (R9)(R10*1), Y2, Y2
+	MOVL   16(AX), R10
+	LEAQ   (SI)(R10*8), R10
+	MOVQ   (R10), R10
+	RORXQ  $0x3b, R10, R10
+	ANDL   $0x00001fe0, R10
+	VANDPS (R9)(R10*1), Y3, Y3
+	MOVL   24(AX), R10
+	LEAQ   (SI)(R10*8), R10
+	MOVQ   (R10), R10
+	RORXQ  $0x3b, R10, R10
+	ANDL   $0x00001fe0, R10
+	VANDPS (R9)(R10*1), Y4, Y4
+	MOVL   32(AX), R10
+	LEAQ   (SI)(R10*8), R10
+	MOVQ   (R10), R10
+	RORXQ  $0x3b, R10, R10
+	ANDL   $0x00001fe0, R10
+	VANDPS (R9)(R10*1), Y5, Y5
+	JMP    activated19
 
 record20:
 	MOVL      8(AX), R10
@@ -18098,8 +18196,9 @@ follow:
 	JEQ          record26
 	MOVL         8(AX), R10
 	LEAQ         (SI)(R10*8), R10
-	MOVBQZX      (R10), R10
-	SHLQ         $0x05, R10
+	MOVQ         (R10), R10
+	RORXQ        $0x3b, R10, R10
+	ANDL         $0x00001fe0, R10
 	VANDPS       (R9)(R10*1), Y2, Y2
 	JMP          activated25
 
@@ -18154,8 +18253,9 @@ longer24:
 	JEQ          record32
 	MOVL         8(AX), R10
 	LEAQ         (SI)(R10*8), R10
-	MOVBQZX      (R10), R10
-	SHLQ         $0x05, R10
+	MOVQ         (R10), R10
+	RORXQ        $0x3b, R10, R10
+	ANDL         $0x00001fe0, R10
 	VANDPS       (R9)(R10*1), Y2, Y2
 	JMP          activated31
 
@@ -18215,8 +18315,9 @@ longer30:
 	JEQ          record38
 	MOVL         8(AX), R10
 	LEAQ         (SI)(R10*8), R10
-	MOVBQZX      (R10), R10
-	SHLQ         $0x05, R10
+	MOVQ         (R10), R10
+	RORXQ        $0x3b, R10, R10
+	ANDL         $0x00001fe0, R10
 	VANDPS       (R9)(R10*1), Y2, Y2
 	JMP          activated37
 
@@ -18279,8 +18380,9 @@ longer36:
 	JEQ          record44
 	MOVL         8(AX), R10
 	LEAQ         (SI)(R10*8), R10
-	MOVBQZX      (R10), R10
-	SHLQ         $0x05, R10
+	MOVQ         (R10), R10
+	RORXQ        $0x3b, R10, R10
+	ANDL         $0x00001fe0, R10
 	VANDPS       (R9)(R10*1), Y2, Y2
 	JMP          activated43
 
@@ -18499,32 +18601,36 @@ link60:
 	VBROADCASTSS 8(DX), Y5
 	TESTB        $0x01, (AX)
 	JEQ          other61
-	MOVBQZX      (R10), R11
-	SHLQ         $0x05, R11
-	VANDPS       (R9)(R11*1), Y2, Y6
+	MOVQ         8(R10), R11
+	MOVQ         (R10), R10
+	RORXQ        $0x3b, R10, R10
+	ANDL         $0x00001fe0, R10
+	VANDPS       (R9)(R10*1), Y2, Y6
 	VFMADD231PS  Y2, Y5, Y9
 	VFMADD231PS  Y6, Y4, Y9
 	VFMADD231PS  Y6, Y7, Y2
-	MOVBQZX      8(R10), R10
-	SHLQ         $0x05, R10
+	RORXQ        $0x3b, R11, R10
+	ANDL         $0x00001fe0, R10
 	VXORPS       8192(R9)(R10*1), Y2, Y2
 	ADDQ         $0x10, DX
 	JMP          link60
 
 other61:
-	TESTB   $0x02, (AX)
-	JEQ     other62
-	MOVBQZX (R10), R10
-	SHLQ    $0x05, R10
-	VANDPS  (R9)(R10*1), Y2, Y2
-	ADDQ    $0x10, DX
-	JMP     link60
+	TESTB  $0x02, (AX)
+	JEQ    other62
+	MOVQ   (R10), R10
+	RORXQ  $0x3b, R10, R10
+	ANDL   $0x00001fe0, R10
+	VANDPS (R9)(R10*1), Y2, Y2
+	ADDQ   $0x10, DX
+	JMP    link60
 
 other62:
 	TESTB       $0x04, (AX)
 	JEQ         other63
-	MOVBQZX     (R10), R10
-	SHLQ        $0x05, R10
+	MOVQ        (R10), R10
+	RORXQ       $0x3b, R10, R10
+	ANDL        $0x00001fe0, R10
 	VANDPS      (R9)(R10*1), Y2, Y6
 	VFMADD231PS Y2, Y5, Y9
 	VFMADD231PS Y6, Y4, Y9
@@ -18535,8 +18641,9 @@ other62:
 other63:
 	TESTB       $0x10, (AX)
 	JEQ         other64
-	MOVBQZX     (R10), R10
-	SHLQ        $0x05, R10
+	MOVQ        (R10), R10
+	RORXQ       $0x3b, R10, R10
+	ANDL        $0x00001fe0, R10
 	VANDPS      (R9)(R10*1), Y2, Y2
 	VFMADD213PS Y9, Y4, Y2
 	ADDQ        $0x10, DX
@@ -18545,16 +18652,18 @@ other63:
 other64:
 	TESTB       $0x08, (AX)
 	JEQ         other65
-	MOVBQZX     (R10), R10
-	SHLQ        $0x05, R10
+	MOVQ        (R10), R10
+	RORXQ       $0x3b, R10, R10
+	ANDL        $0x00001fe0, R10
 	VANDPS      (R9)(R10*1), Y2, Y6
 	VFMADD231PS Y6, Y7, Y2
 	ADDQ        $0x10, DX
 	JMP         link60
 
 other65:
-	MOVBQZX     (R10), R10
-	SHLQ        $0x05, R10
+	MOVQ        (R10), R10
+	RORXQ       $0x3b, R10, R10
+	ANDL        $0x00001fe0, R10
 	VANDPS      (R9)(R10*1), Y2, Y6
 	VFMADD231PS Y6, Y4, Y9
 	VFMADD231PS Y6, Y7, Y2
@@ -18569,10 +18678,11 @@ unfold:
 	LEAQ         (SI)(R10*8), R10
 	VBROADCASTSS 4(DX), Y4
 	VBROADCASTSS 8(DX), Y5
+	MOVQ         (R10), R10
 	VMOVAPS      Y2, Y9
 	VMULPS       Y2, Y4, Y2
-	MOVBQZX      (R10), R10
-	SHLQ         $0x05, R10
+	RORXQ        $0x3b, R10, R10
+	ANDL         $0x00001fe0, R10
 	VANDPS       (R9)(R10*1), Y2, Y2
 	ADDQ         $0x10, DX
 
@@ -18585,13 +18695,15 @@ link66:
 	VBROADCASTSS 8(DX), Y5
 	TESTB        $0x01, (AX)
 	JEQ          other67
-	MOVBQZX      8(R10), R11
-	SHLQ         $0x05, R11
+	MOVQ         8(R10), R11
+	MOVQ         (R10), R10
+	RORXQ        $0x3b, R11, R11
+	ANDL         $0x00001fe0, R11
 	VXORPS       8192(R9)(R11*1), Y2, Y2
 	VMULPS       Y9, Y4, Y6
 	VFMADD231PS  Y2, Y7, Y6
-	MOVBQZX      (R10), R10
-	SHLQ         $0x05, R10
+	RORXQ        $0x3b, R10, R10
+	ANDL         $0x00001fe0, R10
 	VANDPS       (R9)(R10*1), Y6, Y6
 	VFMADD231PS  Y9, Y5, Y2
 	VADDPS       Y6, Y2, Y2
@@ -18601,23 +18713,25 @@ link66:
 	JMP          folded
 
 other67:
-	TESTB   $0x02, (AX)
-	JEQ     other68
-	MOVBQZX (R10), R10
-	SHLQ    $0x05, R10
-	VANDPS  (R9)(R10*1), Y2, Y2
-	ADDQ    $0x10, DX
-	TESTB   $0x10, (AX)
-	JEQ     link66
-	JMP     folded
+	TESTB  $0x02, (AX)
+	JEQ    other68
+	MOVQ   (R10), R10
+	RORXQ  $0x3b, R10, R10
+	ANDL   $0x00001fe0, R10
+	VANDPS (R9)(R10*1), Y2, Y2
+	ADDQ   $0x10, DX
+	TESTB  $0x10, (AX)
+	JEQ    link66
+	JMP    folded
 
 other68:
 	TESTB       $0x04, (AX)
 	JEQ         other69
+	MOVQ        (R10), R10
 	VMULPS      Y9, Y4, Y6
 	VFMADD231PS Y2, Y7, Y6
-	MOVBQZX     (R10), R10
-	SHLQ        $0x05, R10
+	RORXQ       $0x3b, R10, R10
+	ANDL        $0x00001fe0, R10
 	VANDPS      (R9)(R10*1), Y6, Y6
 	VFMADD231PS Y9, Y5, Y2
 	VADDPS      Y6, Y2, Y2
@@ -18627,21 +18741,23 @@ other68:
 	JMP         folded
 
 other69:
-	TESTB   $0x08, (AX)
-	JEQ     other70
-	MOVBQZX (R10), R10
-	SHLQ    $0x05, R10
-	VXORPS  8192(R9)(R10*1), Y2, Y2
-	ADDQ    $0x10, DX
-	TESTB   $0x10, (AX)
-	JEQ     link66
-	JMP     folded
+	TESTB  $0x08, (AX)
+	JEQ    other70
+	MOVQ   (R10), R10
+	RORXQ  $0x3b, R10, R10
+	ANDL   $0x00001fe0, R10
+	VXORPS 8192(R9)(R10*1), Y2, Y2
+	ADDQ   $0x10, DX
+	TESTB  $0x10, (AX)
+	JEQ    link66
+	JMP    folded
 
 other70:
+	MOVQ        (R10), R10
 	VMULPS      Y9, Y4, Y6
 	VFMADD231PS Y2, Y7, Y6
-	MOVBQZX     (R10), R10
-	SHLQ        $0x05, R10
+	RORXQ       $0x3b, R10, R10
+	ANDL        $0x00001fe0, R10
 	VANDPS      (R9)(R10*1), Y6, Y6
 	VADDPS      Y6, Y2, Y2
 	ADDQ        $0x10, DX

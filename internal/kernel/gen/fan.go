@@ -54,7 +54,7 @@ func (k *interpreter) fan(feed, record bool) {
 			build.VMOVAPS(bias, hinge)
 			k.addProduct(source, weight, hinge)
 			if record {
-				k.record(hinge, k.zero(), k.spare(), k.maskOf(gate, i))
+				k.record(i, hinge, k.zero(), k.spare(), gate)
 			}
 			k.rectify(hinge, k.zero())
 			switch home := k.vector(operand.Mem{Base: k.held}, i); {

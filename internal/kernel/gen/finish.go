@@ -41,22 +41,23 @@ func (k *interpreter) activate(p patch, done string) {
 	build.CMPQ(k.mode, operand.U8(tape.Record))
 	build.JCS(operand.LabelRef(rectify))
 	build.JEQ(operand.LabelRef(record))
-	k.eachGate(p, func(v reg.VecPhysical, gate operand.Mem) { k.replay(v, v, gate) })
+	for r, sums := range p.sums {
+		gate := k.recall(k.gateOfRow(r))
+		for i, sum := range sums {
+			gate.replay(p.first+i, sum, sum)
+		}
+	}
 	build.JMP(operand.LabelRef(done))
 	build.Label(record)
-	k.eachGate(p, func(v reg.VecPhysical, gate operand.Mem) { k.record(v, k.zero(), k.spare(), gate) })
+	for r, sums := range p.sums {
+		gate := k.gateOfRow(r)
+		for i, sum := range sums {
+			k.record(p.first+i, sum, k.zero(), k.spare(), gate)
+		}
+	}
 	build.Label(rectify)
 	for _, sum := range slices.Concat(p.sums...) {
 		k.rectify(sum, k.zero())
-	}
-}
-
-func (k *interpreter) eachGate(p patch, emit func(v reg.VecPhysical, gate operand.Mem)) {
-	for r, sums := range p.sums {
-		masks := k.gateOfRow(r)
-		for i, sum := range sums {
-			emit(sum, k.maskOf(masks, p.first+i))
-		}
 	}
 }
 
@@ -66,22 +67,13 @@ func (k *interpreter) gateOfRow(r int) operand.Mem {
 	return k.findGate(gate)
 }
 
-// gateMasks is the number of vectors for whose masks a gate has room.
-const gateMasks = 8
-
-func (k *interpreter) maskBytes() int { return (lanes(k) + 7) / 8 }
-
 // findGate turns the number of a gate into its address.
 func (k *interpreter) findGate(gate reg.Register) operand.Mem {
-	if k.maskBytes() == 2 {
+	if maskBytes(k) == 2 {
 		build.ADDQ(gate, gate)
 	}
 	build.LEAQ(operand.Mem{Base: k.gates, Index: gate, Scale: gateMasks}, gate)
 	return operand.Mem{Base: gate}
-}
-
-func (k *interpreter) maskOf(gate operand.Mem, vector int) operand.Mem {
-	return gate.Offset(vector * k.maskBytes())
 }
 
 func (k *interpreter) feed(p patch, weights reg.Register) {

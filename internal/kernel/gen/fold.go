@@ -84,10 +84,11 @@ func (c *chain) forward(gated bool, emit func(kind int)) {
 
 func (c *chain) backward() {
 	c.enterLink(true)
+	first := c.recall(c.gate)
 	for i, u := range c.u {
 		build.VMOVAPS(u, c.s[i])
 		c.multiply(u, c.w, u)
-		c.replay(u, u, c.first(i))
+		first.replay(i, u, u)
 	}
 	c.leaveLink()
 	next := c.newLabel("link")
@@ -129,9 +130,15 @@ func (c *chain) dispatch(kinds []int, emit func(kind int)) {
 	emit(0)
 }
 
-// first and second are the masks of a vector in a link's gates.
-func (c *chain) first(i int) operand.Mem  { return c.maskOf(c.gate, i) }
-func (c *chain) second(i int) operand.Mem { return c.maskOf(c.gate, gateMasks+i) }
+func (c *chain) secondGate() operand.Mem { return c.gate.Offset(gateMasks * maskBytes(c)) }
+
+// recallGates returns a link's gate, and for a pair the next one too.
+func (c *chain) recallGates(kind int) (first, second masks) {
+	if kind == tape.Pair {
+		second = c.recall(c.secondGate())
+	}
+	return c.recall(c.gate), second
+}
 
 // minusZero shares a register with h, which derivatives do not need.
 func (c *chain) minusZero() reg.VecPhysical { return c.h }
@@ -148,7 +155,7 @@ func (c *chain) value(kind int, record bool) {
 	c.broadcast(c.constant(tape.H), c.h)
 	for i, u := range c.u {
 		if record {
-			c.record(u, c.h, c.spare(), c.first(i))
+			c.record(i, u, c.h, c.spare(), c.gate)
 		}
 		if kind == tape.Pair {
 			c.minimum(u, c.h, c.spare())
@@ -172,7 +179,7 @@ func (c *chain) secondHalf(record bool) {
 	c.add(k, k, twice)
 	for i, u := range c.u {
 		if record {
-			c.record(u, k, c.spare(), c.second(i))
+			c.record(i, u, k, c.spare(), c.secondGate())
 		}
 		c.subtract(twice, u, c.spare())
 		c.minimum(u, c.spare(), u)
@@ -180,10 +187,11 @@ func (c *chain) secondHalf(record bool) {
 }
 
 func (c *chain) tangent(kind int) {
+	first, second := c.recallGates(kind)
 	for i, u := range c.u {
-		c.replay(u, c.reluOf(kind, i), c.first(i))
+		first.replay(i, u, c.reluOf(kind, i))
 		if c.take(kind, i); kind == tape.Pair {
-			c.flip(u, c.minusZero(), c.second(i))
+			second.flip(i, u, c.minusZero())
 		}
 	}
 }
@@ -223,20 +231,21 @@ func (c *chain) addToSum(kind, i int, sum reg.VecPhysical) {
 }
 
 func (c *chain) adjoint(kind int) {
+	first, second := c.recallGates(kind)
 	for i, u := range c.u {
 		switch kind {
 		case tape.Keep:
-			c.replay(u, u, c.first(i))
+			first.replay(i, u, u)
 			continue
 		case tape.Silent:
-			c.flip(u, c.minusZero(), c.first(i))
+			first.flip(i, u, c.minusZero())
 			continue
 		case tape.Pair:
-			c.flip(u, c.minusZero(), c.second(i))
+			second.flip(i, u, c.minusZero())
 		}
 		c.multiply(c.s[i], c.w, c.a)
 		c.addProduct(u, c.minusTwo, c.a)
-		c.replay(c.a, c.a, c.first(i))
+		first.replay(i, c.a, c.a)
 		if kind != 0 {
 			c.addProduct(c.s[i], c.v, u)
 		}

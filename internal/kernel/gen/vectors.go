@@ -28,15 +28,26 @@ type vectors interface {
 	register(i int) reg.VecPhysical
 	// prepare sets up, once for each function, whatever record and replay need.
 	prepare()
-	// record stores in one or two bytes which lanes of v are above a threshold.
-	record(v, threshold, spare reg.VecPhysical, gate operand.Mem)
-	// replay copies the lanes of v that were, and clears the others.
-	replay(v, to reg.VecPhysical, gate operand.Mem)
-	// flip changes the sign of the lanes of v that were.
-	flip(v, minusZero reg.VecPhysical, gate operand.Mem)
+	// record stores in a gate which lanes of v, vector i of a block, are above a threshold.
+	record(i int, v, threshold, spare reg.VecPhysical, gate operand.Mem)
+	// recall prepares to use what was recorded in a gate.
+	recall(gate operand.Mem) masks
+}
+
+// masks is a gate in use: for each vector i of a block, the lanes that were above their threshold.
+type masks interface {
+	// replay copies those lanes of v, and clears the others.
+	replay(i int, v, to reg.VecPhysical)
+	// flip changes the sign of those lanes of v.
+	flip(i int, v, minusZero reg.VecPhysical)
 }
 
 func lanes(v vectors) int { return int(v.register(0).Size()) / v.numberBytes() }
+
+// gateMasks is the number of vectors for whose masks a gate has room.
+const gateMasks = 8
+
+func maskBytes(v vectors) int { return (lanes(v) + 7) / 8 }
 
 // arithmetic is the instructions for one type of number.
 type arithmetic struct {
@@ -118,20 +129,25 @@ func (a avx512) moveMask(from, to operand.Op) {
 	}
 }
 
-func (a avx512) record(v, threshold, _ reg.VecPhysical, gate operand.Mem) {
+func (a avx512) record(i int, v, threshold, _ reg.VecPhysical, gate operand.Mem) {
 	a.compare(greater, threshold, v, reg.K1)
-	a.moveMask(reg.K1, gate)
+	a.moveMask(reg.K1, gate.Offset(i*maskBytes(a)))
 }
 
-func (a avx512) replay(v, to reg.VecPhysical, gate operand.Mem) {
-	a.moveMask(gate, reg.K1)
-	a.moveZeroing(v, reg.K1, to)
+func (a avx512) recall(gate operand.Mem) masks { return avx512Masks{a, gate} }
+
+type avx512Masks struct {
+	avx512
+	gate operand.Mem
 }
 
-func (a avx512) flip(v, minusZero reg.VecPhysical, gate operand.Mem) {
-	a.moveMask(gate, reg.K1)
-	a.xor(minusZero, v, reg.K1, v)
+func (m avx512Masks) load(i int) reg.Register {
+	m.moveMask(m.gate.Offset(i*maskBytes(m)), reg.K1)
+	return reg.K1
 }
+
+func (m avx512Masks) replay(i int, v, to reg.VecPhysical)      { m.moveZeroing(v, m.load(i), to) }
+func (m avx512Masks) flip(i int, v, minusZero reg.VecPhysical) { m.xor(minusZero, v, m.load(i), v) }
 
 // avx2 has no mask registers, so it looks up the lane mask for a byte in a table.
 // The second half of the table has only the sign bits.
@@ -164,24 +180,34 @@ func (a *avx2) prepare() {
 	build.LEAQ(a.masks, a.table)
 }
 
-func (a *avx2) record(v, threshold, spare reg.VecPhysical, gate operand.Mem) {
+func (a *avx2) record(i int, v, threshold, spare reg.VecPhysical, gate operand.Mem) {
 	bits := build.GP32()
 	a.compare(greater, threshold, v, spare)
 	a.signs(spare, bits)
-	build.MOVB(bits.As8(), gate)
+	build.MOVB(bits.As8(), gate.Offset(i))
 }
 
 func (a *avx2) masksBytes() int { return 32 << lanes(a) }
 
-func (a *avx2) mask(gate operand.Mem) operand.Mem {
+func (a *avx2) recall(gate operand.Mem) masks {
 	bits := build.GP64()
-	build.MOVBQZX(gate, bits)
-	build.SHLQ(operand.U8(5), bits)
-	return operand.Mem{Base: a.table, Index: bits, Scale: 1}
+	build.MOVQ(gate, bits)
+	return avx2Masks{a, bits}
 }
 
-func (a *avx2) replay(v, to reg.VecPhysical, gate operand.Mem) { build.VANDPS(a.mask(gate), v, to) }
-
-func (a *avx2) flip(v, _ reg.VecPhysical, gate operand.Mem) {
-	a.xor(a.mask(gate).Offset(a.masksBytes()), v, v)
+// avx2Masks holds a whole gate in a register, as loads are scarcer than rotations.
+type avx2Masks struct {
+	*avx2
+	bits reg.Register
 }
+
+func (m avx2Masks) entry(i int) operand.Mem {
+	const scale = 5 // an entry has 2⁵ bytes
+	offset := build.GP64()
+	build.RORXQ(operand.U8((8*i-scale)&63), m.bits, offset)
+	build.ANDL(operand.U32(0xff<<scale), offset.As32())
+	return operand.Mem{Base: m.table, Index: offset, Scale: 1}
+}
+
+func (m avx2Masks) replay(i int, v, to reg.VecPhysical) { build.VANDPS(m.entry(i), v, to) }
+func (m avx2Masks) flip(i int, v, _ reg.VecPhysical)    { m.xor(m.entry(i).Offset(m.masksBytes()), v, v) }
