@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -69,6 +70,8 @@ func (c *evalCommand) checkArguments(cmd *cobra.Command, args []string) error {
 }
 
 func (c *evalCommand) run(cmd *cobra.Command, args []string) error {
+	// Starting up takes nearly the heap at which the first collection is due, and evaluating takes no more.
+	debug.SetGCPercent(200)
 	model, err := c.network.load(cmd, args[0])
 	if err != nil {
 		return err

@@ -9,6 +9,8 @@ type kernel[T Float] struct {
 	points int // in a block
 	// run takes a tape.Mode. The layout of a gate's bits is the kernel's own.
 	run func(code []uint32, constants, slots []T, gates []uint64, mode int)
+	// transpose, if not nil, loads a full block of points with two inputs or more.
+	transpose func(to []T, from []float64, rows, columns int)
 }
 
 // gateWords is the size of one gate, for blocks of so many points.

@@ -62,6 +62,10 @@ func (m *Machine[T]) slot(i int) []T { return m.slots[i*m.kernel.points:][:m.ker
 
 // Load sets the inputs from the first rows of x, one for each point of the block, rounded to T.
 func (m *Machine[T]) Load(x []float64, inputs int) {
+	if k := m.kernel; k.transpose != nil && m.points == k.points && inputs > 1 {
+		k.transpose(m.slots[:inputs*k.points], x[:inputs*k.points], k.points, inputs)
+		return
+	}
 	for input := range inputs {
 		slot := m.slot(input)
 		CopyStrided(slot, 1, x[input:], inputs, m.points)
@@ -106,6 +110,10 @@ func (m *Machine[T]) Read(p *Program[T], output int, y []float64, stride int) {
 func CopyStrided[To, From Float](to []To, toStride int, from []From, fromStride, count int) {
 	_, _ = to[(count-1)*toStride], from[(count-1)*fromStride]
 	target, source := unsafe.Pointer(&to[0]), unsafe.Pointer(&from[0])
+	if toStride == 1 && fromStride == 1 && isSingle[To]() == isSingle[From]() {
+		copy(to, unsafe.Slice((*To)(source), count))
+		return
+	}
 	toStep, fromStep := toStride*int(unsafe.Sizeof(to[0])), fromStride*int(unsafe.Sizeof(from[0]))
 	for ; count > 4; count -= 4 {
 		*(*To)(target) = To(*(*From)(source))

@@ -95,3 +95,27 @@ func TestHugeProgramsRunInNarrowBlocks(t *testing.T) {
 		t.Errorf("%d values for a block of %d points", len(m.slots), points)
 	}
 }
+
+func TestLoadTransposes(t *testing.T) {
+	eachKernel(t, checkLoad[float64])
+	eachKernel(t, checkLoad[float32])
+}
+
+func checkLoad[T Float](t *testing.T, k *kernel[T]) {
+	for inputs := 1; inputs < 8; inputs++ {
+		x := make([]float64, inputs*k.points)
+		for i := range x {
+			x[i] = float64(i)
+		}
+		m := Machine[T]{points: k.points}
+		m.reserve(k, inputs+1, 0)
+		m.Load(x, inputs)
+		want := make([]T, (inputs+1)*k.points)
+		for i, v := range x {
+			want[i%inputs*k.points+i/inputs] = T(v)
+		}
+		if !slices.Equal(m.slots, want) {
+			t.Errorf("%d inputs: got %v", inputs, m.slots)
+		}
+	}
+}

@@ -62,3 +62,8 @@ func addNearZeroAVX2(to []float32, a []float32, b []float32, z []float32, height
 //
 //go:noescape
 func anyOutsideAVX2(x []float64, lo []float64, hi []float64) bool
+
+// transposeAVX2 takes a positive multiple of 4 rows, and 2 columns or more.
+//
+//go:noescape
+func transposeAVX2(to []float64, from []float64, rows int, columns int)

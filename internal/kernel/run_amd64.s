@@ -19264,3 +19264,40 @@ next:
 	MOVB    AL, ret+72(FP)
 	VZEROUPPER
 	RET
+
+// func transposeAVX2(to []float64, from []float64, rows int, columns int)
+// Requires: AVX
+TEXT ·transposeAVX2(SB), NOSPLIT, $0-64
+	MOVQ   to_base+0(FP), AX
+	MOVQ   from_base+24(FP), CX
+	MOVQ   rows+48(FP), DX
+	MOVQ   columns+56(FP), BX
+	IMUL3Q $0x08, BX, SI
+	IMUL3Q $0x03, SI, DI
+
+columns:
+	SUBQ  $0x02, BX
+	ADCQ  $0x00, BX
+	LEAQ  (CX)(BX*8), R8
+	MOVQ  BX, R9
+	IMULQ DX, R9
+	LEAQ  (AX)(R9*8), R9
+	MOVQ  DX, R10
+
+rows:
+	VMOVUPD     (R8), X0
+	VINSERTF128 $0x01, (R8)(SI*2), Y0, Y0
+	VMOVUPD     (R8)(SI*1), X1
+	VINSERTF128 $0x01, (R8)(DI*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPD     Y2, (R9)
+	VMOVUPD     Y0, (R9)(DX*8)
+	LEAQ        (R8)(SI*4), R8
+	ADDQ        $0x20, R9
+	SUBQ        $0x04, R10
+	JNE         rows
+	TESTQ       BX, BX
+	JNE         columns
+	VZEROUPPER
+	RET

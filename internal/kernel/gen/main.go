@@ -27,5 +27,6 @@ func main() {
 	}
 	generateEntrywise()
 	generateBox()
+	generateTranspose()
 	build.Generate()
 }
