@@ -1,10 +1,12 @@
 """Time `sobolev build` and `sobolev eval` beside ONNX Runtime and compiled C, and print the tables of docs/benchmarks.md.
 
+Brackets compare ONNX Runtime with the whole `eval` process, and C with the library.
 Run it from the project's root on a quiet machine. It needs Go, gcc with OpenMP, and numpy, onnxruntime and safetensors.
 """
 import ctypes
 import json
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -50,6 +52,14 @@ def runtime_nanoseconds(path, x):
         return min(best_seconds(lambda: infer(batch), 2) for batch in (256, 1024, 4096)) / len(x) * 1e9
 
 
+def library_nanoseconds(folder, job):
+    """Model.EvalBatch from memory to memory, on all cores: the like of the C loop, but for its check of the box."""
+    command = [folder / "bench.test", "-test.run=^$", f"-test.bench=EvalBatch/{job}/^{POINTS}$", "-test.benchtime=5x",
+               f"-network={folder / 'net.relu'}"]
+    printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    return float(re.search(r"(\S+) ns/point", printed)[1])
+
+
 def straight_line_c(path):
     """The stored network with its weights as literals, in a loop that gcc vectorises and spreads over all cores."""
     t = safetensors.numpy.load_file(path)
@@ -91,17 +101,20 @@ def measure(folder, name, formula, box):
     text = eval_nanoseconds(TEXT_POINTS, "x.csv", "-o", "y.csv")
     gradient = eval_nanoseconds(POINTS, "x.npy", "--grad", "-o", "y.npy")
     own = eval_nanoseconds(POINTS, "x.npy", "-o", "y.npy")
+    library, library_gradient = (library_nanoseconds(folder, job) for job in ("values", "gradient"))
     runtime = runtime_nanoseconds(folder / "net.onnx", x[:RUNTIME_POINTS])
     c = c_nanoseconds(folder, name, x, np.load(folder / "y.npy").ravel())
     return (f"| {name} | {report['weights']:,} | {seconds * 1e3:.0f} | {own:.1f} | {gradient:.1f} | {text:.0f} "
-            f"| {runtime:,.0f} ({runtime / own:.0f}×) | {c:.1f} ({c / own:.1f}×) |")
+            f"| {runtime:,.0f} ({runtime / own:.0f}×) | {library:.1f} | {library_gradient:.1f} | {c:.1f} ({c / library:.1f}×) |")
 
 
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         subprocess.run(["go", "build", "-o", folder / "sobolev", "./cmd/sobolev"], check=True)
-        print("| formula | weights | build, ms | `eval`, ns | with `--grad` | CSV | ONNX Runtime | C |\n|---|--:|--:|--:|--:|--:|--:|--:|")
+        subprocess.run(["go", "test", "-c", "-o", folder / "bench.test", "."], check=True)
+        print("| formula | weights | build, ms | `eval`, ns | with `--grad` | CSV | ONNX Runtime | library | with gradient | C |")
+        print("|---" + "|--:" * 9 + "|")
         for problem in PROBLEMS:
             print(measure(folder, *problem), flush=True)
 
