@@ -78,24 +78,24 @@ func (k *interpreter) findGate(gate reg.Register) operand.Mem {
 
 func (k *interpreter) feed(p patch, weights reg.Register) {
 	rows, width := len(p.sums), len(p.sums[0])
-	factors := registers(k, rows*width, rows)
-	for r, factor := range factors {
-		k.broadcast(operand.Mem{Base: weights, Disp: r * k.numberBytes()}, factor)
-	}
-	build.ADDQ(operand.U8(rows*k.numberBytes()), weights)
+	factor := registers(k, rows*width, 1)[0]
 	for i := range width {
 		total, home := k.register(k.sumRegister+p.first+i), k.vector(operand.Mem{Base: k.held}, p.first+i)
 		if k.sumRegister == 0 {
 			total = k.spare()
 			build.VMOVUPS(home, total)
 		}
-		for r, factor := range factors {
+		for r := range rows {
+			if i == 0 || rows > 1 {
+				k.broadcast(operand.Mem{Base: weights, Disp: r * k.numberBytes()}, factor)
+			}
 			k.addProduct(p.sums[r][i], factor, total)
 		}
 		if k.sumRegister == 0 {
 			build.VMOVUPS(total, home)
 		}
 	}
+	build.ADDQ(operand.U8(rows*k.numberBytes()), weights)
 }
 
 // holdOrRelease moves the running sum between its slot and its registers, if it has any.

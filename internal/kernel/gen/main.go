@@ -11,7 +11,7 @@ func main() {
 		numbers := half.arithmetic
 		for _, k := range []interpreter{
 			{name: "runAVX512", vectors: avx512{numbers}, width: 8, tileWidth: 4, sumRegister: 24},
-			{name: "runAVX2", vectors: half, width: 8, tileWidth: 2},
+			{name: "runAVX2", vectors: half, width: 8, tileWidth: 3},
 			{name: "runAVX2Narrow", vectors: half, width: 1, tileWidth: 1, sumRegister: 15},
 		} {
 			k.name += numbers.suffix

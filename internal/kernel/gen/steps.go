@@ -26,7 +26,7 @@ func (k *interpreter) general(rows, width int) {
 	build.MOVQ(k.header, terms)
 	build.SHRQ(operand.U8(tape.TermsShift), terms)
 	for first := 0; first < k.width; first += width {
-		p := k.patch(rows, width, first)
+		p := k.patch(rows, min(width, k.width-first), first)
 		k.start(p)
 		build.LEAQ(k.word(1+2*rows), sources)
 		build.LEAQ(k.constant(rows), weights)
@@ -72,7 +72,7 @@ func (k *interpreter) addTerms(p patch, terms, sources, weights reg.Register) {
 	for i := range values {
 		values[i] = k.vector(source, p.first+i)
 		if rows > 1 { // load once for all rows
-			shared := registers(k, rows*width+i, 1)[0]
+			shared := k.operandRegister(rows*width + i)
 			build.VMOVUPS(values[i], shared)
 			values[i] = shared
 		}
@@ -87,7 +87,19 @@ func (k *interpreter) addTerms(p patch, terms, sources, weights reg.Register) {
 	build.ADDQ(operand.U8(wordBytes), sources)
 	build.CMPQ(sources, last)
 	build.JCS(operand.LabelRef(term))
+	if values[width-1] == k.zero() {
+		build.VXORPS(k.zero(), k.zero(), k.zero())
+	}
 	build.Label(summed)
+}
+
+// operandRegister is a working register. AVX2 is one short for a tile that is wide
+// enough to hide the latency of its sums, and borrows that of zero.
+func (k *interpreter) operandRegister(i int) reg.VecPhysical {
+	if 2+i == k.registerCount() {
+		return k.zero()
+	}
+	return registers(k, i, 1)[0]
 }
 
 // follow runs a short row whose last source is in the sum registers. The other

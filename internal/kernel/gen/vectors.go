@@ -26,6 +26,7 @@ type vectors interface {
 	literals() operand.Mem
 	rectify(v, zero reg.VecPhysical)
 	register(i int) reg.VecPhysical
+	registerCount() int
 	// prepare sets up, once for each function, whatever record and replay need.
 	prepare()
 	// record stores in a gate which lanes of v, vector i of a block, are above a threshold.
@@ -119,6 +120,7 @@ func vectorRegister(i int, size reg.Spec) reg.VecPhysical {
 type avx512 struct{ arithmetic }
 
 func (avx512) register(i int) reg.VecPhysical { return vectorRegister(i, reg.S512) }
+func (avx512) registerCount() int             { return 32 }
 func (avx512) prepare()                       {}
 
 func (a avx512) moveMask(from, to operand.Op) {
@@ -174,6 +176,7 @@ func newAVX2(numbers arithmetic) *avx2 {
 }
 
 func (*avx2) register(i int) reg.VecPhysical { return vectorRegister(i, reg.S256) }
+func (*avx2) registerCount() int             { return 16 }
 
 func (a *avx2) prepare() {
 	a.table = build.GP64()
