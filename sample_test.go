@@ -42,21 +42,27 @@ func writeSample(t *testing.T) {
 	must(t, os.WriteFile(sampleReportPath, append(report, '\n'), 0o644))
 }
 
+func onSampleBox(formulas ...string) Problem {
+	return Problem{Formulas: formulas, Variables: sampleProblem.Variables}
+}
+
 // frozen holds a file for each rewrite, gadget and kind of certificate that format 1 can describe.
 var frozen = []struct {
-	name     string
-	formulas []string
-	options  Options
+	name    string
+	problem Problem
+	options Options
 }{
-	{"banks", []string{"sin(30*x)*y", "tanh(3*x - y)", "exp(y) + x^3", "x*cos(y)"}, Options{Eps: []float64{1e-3}}},
-	{"logarithms", []string{"exp(20*x)/(exp(20*x) + exp(20*y) + 1)"}, Options{Eps: []float64{1e-2}, Norm: "H1"}},
-	{"factors", []string{"x*y*sin(x + y) + x*exp(y)", "x^4/(0.01 + x^4 + y^4)"}, Options{Eps: []float64{1e-1}}},
-	{"powers", []string{"x*sqrt(x) + y"}, Options{Eps: []float64{1e-1}}},
-	{"smooth_kink", []string{"max(0, x*y - 0.5)^2"}, Options{Eps: []float64{1e-2}}},
-	{"fractional", []string{"abs(x^2 - y)"}, Options{Eps: []float64{1e-1}, Norm: "W0.5,2"}},
-	{"shaped", []string{"sqrt(x)*y"}, Options{Eps: []float64{1e-2}, Norm: "Linf", Precision: "float32", Clamp: true, Side: "over", MaxLayers: 9}},
-	{"linear", []string{"sin(x)*y"}, Options{Method: "linear", Grid: []int{3}}},
-	{"taylor", []string{"exp(x - y)"}, Options{Method: "taylor", Order: 2, Grid: []int{1}}},
+	{"banks", onSampleBox("sin(30*x)*y", "tanh(3*x - y)", "exp(y) + x^3", "x*cos(y)"), Options{Eps: []float64{1e-3}}},
+	{"logarithms", onSampleBox("exp(20*x)/(exp(20*x) + exp(20*y) + 1)"), Options{Eps: []float64{1e-2}, Norm: "H1"}},
+	{"factors", onSampleBox("x*y*sin(x + y) + x*exp(y)", "x^4/(0.01 + x^4 + y^4)"), Options{Eps: []float64{1e-1}}},
+	{"powers", onSampleBox("x*sqrt(x) + y"), Options{Eps: []float64{1e-1}}},
+	{"smooth_kink", onSampleBox("max(0, x*y - 0.5)^2"), Options{Eps: []float64{1e-2}}},
+	{"fractional", onSampleBox("abs(x^2 - y)"), Options{Eps: []float64{1e-1}, Norm: "W0.5,2"}},
+	{"shaped", onSampleBox("sqrt(x)*y"), Options{Eps: []float64{1e-2}, Norm: "Linf", Precision: "float32", Clamp: true, Side: "over", MaxLayers: 9}},
+	{"subtotals", onSampleBox("sin(2*x)*y", "hypot(x, 1 + 90*y^2)", "log(1 + (9*x*y)^2)"), Options{Eps: []float64{2e-2}, Relative: true, Precision: "float32"}},
+	{"centred", Problem{Formulas: []string{"sin(x - 1000)*y"}, Variables: []string{"x=999.3:1001", "y=-51:-50"}}, Options{Eps: []float64{1e-2}}},
+	{"linear", onSampleBox("sin(x)*y"), Options{Method: "linear", Grid: []int{3}}},
+	{"taylor", onSampleBox("exp(x - y)"), Options{Method: "taylor", Order: 2, Grid: []int{1}}},
 }
 
 // A change to the graph's normal form, the lowering or a gadget's layout would leave old claims unprovable.
@@ -64,7 +70,7 @@ func TestFormat1ClaimsAreProvedAgain(t *testing.T) {
 	for _, sample := range frozen {
 		path := "testdata/format1_" + sample.name + ".relu"
 		if *update {
-			m, err := Build(t.Context(), Problem{Formulas: sample.formulas, Variables: sampleProblem.Variables}, sample.options)
+			m, err := Build(t.Context(), sample.problem, sample.options)
 			must(t, err)
 			must(t, m.Save(t.Context(), path))
 		}

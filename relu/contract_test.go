@@ -142,6 +142,20 @@ func checkRounding(t *testing.T, n *Network, ranges []Range, neuron int, value [
 	if shifted > 0 {
 		bound += float64(len(sources)+4) * (8*shifted + math.Abs(bias))
 	}
+	if layer := n.layerOfEach(); len(sources) > 1 && shifted == 0 {
+		// The finer bound that package prove derives: what the results of all operations add up to.
+		carry, skips := 0.0, false
+		for k, source := range sources {
+			if term := weights[k] * largest(n, ranges, int(source)); layer[source] < layer[neuron]-1 {
+				carry, skips = carry+max(-1.01*term, 0.01*term), true
+			}
+		}
+		results := above + below + float64(len(sources))*max(above, below)
+		if skips {
+			results += max(above, below) + float64(len(sources)+2)*carry
+		}
+		bound = min(bound, results*(1+0x1p-20))
+	}
 	if len(sources) == 1 {
 		bound = 10 * (above + below + shifted)
 		if shifted == 0 && computed != math.FMA(weights[0], value[sources[0]], bias) && computed != float64(weights[0]*value[sources[0]])+bias {

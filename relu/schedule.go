@@ -78,6 +78,7 @@ func (s *scheduler) findSlack() {
 	for neuron := n.Inputs(); neuron < firstOutput; neuron++ {
 		s.late[neuron] = int32(s.layers)
 	}
+	s.pinSoleReaders()
 	s.layers++
 	for neuron := firstOutput; neuron < n.Neurons(); neuron++ {
 		s.early[neuron], s.late[neuron] = int32(s.layers), int32(s.layers)
@@ -86,6 +87,23 @@ func (s *scheduler) findSlack() {
 		sources, _, _ := n.Row(neuron)
 		for _, source := range sources {
 			s.late[source] = min(s.late[source], s.late[neuron]-1)
+		}
+	}
+}
+
+// pinSoleReaders puts in the first layer a neuron that is all that reads an input. To carry it
+// costs no more than to carry the input, and spares the input the rounding of a shift.
+func (s *scheduler) pinSoleReaders() {
+	n := s.draft
+	readers := make([]int, n.Inputs())
+	for _, source := range n.Column {
+		if int(source) < n.Inputs() {
+			readers[source]++
+		}
+	}
+	for neuron := n.Inputs(); neuron < n.Neurons()-n.Outputs(); neuron++ {
+		if sources, _, _ := n.Row(neuron); s.early[neuron] == 1 && len(sources) == 1 && readers[sources[0]] == 1 {
+			s.late[neuron] = 1
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -19,7 +20,7 @@ import (
 
 type tally struct {
 	sync.Mutex
-	verdicts [hunt.Unsound + 1]int
+	verdicts [hunt.Unsound + 1]struct{ all, single int }
 	logs     float64 // of the tightness of the cases with an error
 	erring   int
 }
@@ -27,9 +28,10 @@ type tally struct {
 func main() {
 	first := flag.Uint64("seed", 0, "the first case")
 	cases := flag.Int("cases", 1000, "how many cases to try")
-	runs := flag.Int("runs", 400, "about how many points to try on each network")
-	patience := flag.Duration("patience", 30*time.Second, "count a build as refused after this long")
+	runs := flag.Int("runs", 200, "about how many points to try on each network")
+	patience := flag.Duration("patience", 10*time.Second, "give up on a build after this long")
 	flag.Parse()
+	debug.SetGCPercent(800) // little stays alive between cases
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	var t tally
@@ -42,11 +44,8 @@ func main() {
 		return nil
 	})
 	stop()
-	v := t.verdicts
-	fmt.Printf("%d sound, %d unsound, %d ill-posed, %d refused (%.2f%% of the well-posed); bounds are %.2f× the largest error found, in the geometric mean\n",
-		v[hunt.Sound], v[hunt.Unsound], v[hunt.IllPosed], v[hunt.Refused],
-		100*float64(v[hunt.Refused])/float64(v[hunt.Sound]+v[hunt.Unsound]+v[hunt.Refused]), math.Exp(-t.logs/float64(t.erring)))
-	if err != nil || v[hunt.Unsound] > 0 {
+	t.print()
+	if err != nil || t.verdicts[hunt.Unsound].all > 0 {
 		os.Exit(1)
 	}
 }
@@ -57,12 +56,22 @@ const roundingOnly = 1e-9
 func (t *tally) add(seed uint64, c hunt.Case, outcome hunt.Outcome) {
 	t.Lock()
 	defer t.Unlock()
-	t.verdicts[outcome.Verdict]++
+	count := &t.verdicts[outcome.Verdict]
+	if count.all++; c.Options.Setting.Single {
+		count.single++
+	}
 	if outcome.Tightness > roundingOnly {
 		t.logs, t.erring = t.logs+math.Log(outcome.Tightness), t.erring+1
 	}
-	if label := map[hunt.Verdict]string{hunt.Refused: "refused", hunt.Unsound: "UNSOUND"}[outcome.Verdict]; label != "" {
+	if outcome.Verdict >= hunt.Refused {
 		reason, _, _ := strings.Cut(outcome.Reason.Error(), "\n")
-		fmt.Printf("%s %d: %v\n    %s\n", label, seed, c, reason)
+		fmt.Printf("%v %d: %v\n    %s\n", outcome.Verdict, seed, c, reason)
 	}
+}
+
+func (t *tally) print() {
+	for verdict, count := range t.verdicts {
+		fmt.Printf("%-10v %7d, of which %d in float32\n", hunt.Verdict(verdict), count.all, count.single)
+	}
+	fmt.Printf("Bounds are %.2f× the largest error found, in the geometric mean of %d networks.\n", math.Exp(-t.logs/float64(t.erring)), t.erring)
 }

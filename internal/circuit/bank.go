@@ -24,16 +24,17 @@ func (c *Circuit) bank(b *Bank, t Form, reach interval.Interval) ([]Form, BankNe
 	var neurons BankNeurons
 	spans := b.Spans(reach)
 	for j, mirror := range b.Mirrors {
-		made := LevelNeurons{FirstHinge: c.neuron(t.plus(interval.Point(-mirror.At))), Kept: None}
+		made := LevelNeurons{FirstHinge: c.neuron(t.plus(interval.Point(-mirror.At)), spans[j].Hi-mirror.At), Kept: None}
 		t = sumOf(interval.Interval{}).add(one, t).add(interval.Point(-2), neuronForm(made.FirstHinge)).form()
 		if mirror.Kept {
-			t, made.Kept = c.keep(t, c.Floor(spans[j+1]))
+			t, made.Kept = c.keep(t, c.Floor(spans[j+1]), spans[j+1].Hi)
 		}
 		neurons.Mirrors = append(neurons.Mirrors, made)
 	}
 	neurons.FirstKnot = c.Inputs + len(c.Hidden)
 	for i := 0; i < len(b.Knots) && !c.full(); i++ {
-		c.neuron(sumOf(interval.Interval{}).add(interval.Point(b.Facing(i)), t.plus(interval.Point(-b.Knots[i]))).form())
+		top := spans[len(b.Mirrors)].Shift(-b.Knots[i]).Scale(b.Facing(i)).Hi
+		c.neuron(sumOf(interval.Interval{}).add(interval.Point(b.Facing(i)), t.plus(interval.Point(-b.Knots[i]))).form(), top)
 	}
 
 	nodes := make([]Form, len(b.Nodes))
@@ -52,7 +53,7 @@ func (c *Circuit) bank(b *Bank, t Form, reach interval.Interval) ([]Form, BankNe
 		if node := &b.Nodes[n]; node.Square != nil {
 			nodes[n], neurons.Nodes[n] = c.square(node.Square, lineForm(&node.Line))
 		} else {
-			nodes[n], neurons.Nodes[n].Kept = c.keep(lineForm(&node.Line), -1)
+			nodes[n], neurons.Nodes[n].Kept = c.keep(lineForm(&node.Line), -1, 1)
 		}
 	}
 	curves := make([]Form, len(b.Curves))

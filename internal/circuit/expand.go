@@ -21,6 +21,7 @@ type Circuit struct {
 	Steps   []StepNeurons
 	Banks   []BankNeurons
 
+	tops     []float64 // about the largest value of each hidden neuron; no proof reads it
 	alwaysOn int
 	terms    int // all that were formed, against the size limit
 }
@@ -71,11 +72,11 @@ func Expand(p *program.Program, cert *Certificate) (*Circuit, error) {
 			forms[s], neurons.Squares = c.product(cert.Steps[s].Product, [2]Form{forms[a], forms[b]}, [2]Frame{FrameOf(cert.Steps[a].Reach), FrameOf(cert.Steps[b].Reach)})
 		case program.Max:
 			a, b := forms[step.Args[0]], forms[step.Args[1]]
-			neurons.Hinge = c.neuron(sumOf(interval.Interval{}).add(one, a).add(one.Neg(), b).form())
+			neurons.Hinge = c.neuron(sumOf(interval.Interval{}).add(one, a).add(one.Neg(), b).form(), max(cert.Steps[step.Args[0]].Reach.Hi-cert.Steps[step.Args[1]].Reach.Lo, 0))
 			forms[s] = sumOf(interval.Interval{}).add(one, b).add(one, neuronForm(neurons.Hinge)).form()
 		}
 		if cert.Steps[s].Kept {
-			forms[s], neurons.Kept = c.keep(forms[s], c.Floor(cert.Steps[s].Reach))
+			forms[s], neurons.Kept = c.keep(forms[s], c.Floor(cert.Steps[s].Reach), cert.Steps[s].Reach.Hi)
 		}
 		if c.terms += len(forms[s].Terms); c.full() {
 			return nil, ErrTooLarge
@@ -110,8 +111,8 @@ func (c *Circuit) placeCurves(p *program.Program, cert *Certificate) error {
 	return nil
 }
 
-func (c *Circuit) neuron(preActivation Form) int {
-	c.Hidden = append(c.Hidden, preActivation)
+func (c *Circuit) neuron(preActivation Form, top float64) int {
+	c.Hidden, c.tops = append(c.Hidden, preActivation), append(c.tops, top)
 	c.terms += len(preActivation.Terms) + 1
 	return c.Inputs + len(c.Hidden) - 1
 }
@@ -120,16 +121,16 @@ func (c *Circuit) neuron(preActivation Form) int {
 func (c *Circuit) clamp(x Form, side interval.Interval) (Form, int) {
 	lo, hi := interval.Point(side.Lo), interval.Point(side.Hi)
 	c.alwaysOn += 2
-	above := c.neuron(x.plus(lo.Neg()))
-	below := c.neuron(sumOf(hi.Sub(lo)).add(one.Neg(), neuronForm(above)).form())
+	above := c.neuron(x.plus(lo.Neg()), side.Width())
+	below := c.neuron(sumOf(hi.Sub(lo)).add(one.Neg(), neuronForm(above)).form(), side.Width())
 	return sumOf(hi).add(one.Neg(), neuronForm(below)).form(), above
 }
 
 // keep holds f, which stays strictly above floor, in an always-on neuron.
 // ReLU(f) − ReLU(−f) would not do: autograd gives it the slope 0 at 0.
-func (c *Circuit) keep(f Form, floor float64) (Form, int) {
+func (c *Circuit) keep(f Form, floor, ceiling float64) (Form, int) {
 	c.alwaysOn++
-	neuron := c.neuron(f.plus(interval.Point(-floor)))
+	neuron := c.neuron(f.plus(interval.Point(-floor)), ceiling-floor)
 	return neuronForm(neuron).plus(interval.Point(floor)), neuron
 }
 

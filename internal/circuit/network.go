@@ -1,24 +1,15 @@
 package circuit
 
 import (
-	"slices"
-
 	"github.com/sobolev/sobolev/internal/interval"
 	"github.com/sobolev/sobolev/relu"
 )
 
-// Network rounds the circuit's weights. It also returns the network's number
-// for each input and hidden neuron, which belongs in the certificate.
-func (c *Circuit) Network() (*relu.Network, []int) {
-	builder := relu.NewBuilder(c.Inputs)
-	for _, form := range c.Hidden {
-		builder.Hidden(c.rounded(form))
-	}
-	for _, form := range c.Outputs {
-		builder.Output(c.rounded(form))
-	}
-	network, position := builder.Finish()
-	return network, position[:c.Inputs+len(c.Hidden)]
+// Layout is a circuit with its weights rounded, before its neurons are put in layers.
+type Layout struct {
+	Size    Size
+	builder *relu.Builder
+	ids     []int // the builder's, for each input and hidden neuron of the circuit
 }
 
 // Size is what a network costs.
@@ -27,33 +18,71 @@ type Size struct {
 	Relus           int // hidden neurons that are not always on by design
 }
 
-// Size measures what Network would return.
-func (c *Circuit) Size() (size Size) {
-	depth := make([]int, c.Inputs, c.Inputs+len(c.Hidden)+len(c.Outputs))
-	for _, form := range slices.Concat(c.Hidden, c.Outputs) {
-		terms, bias := c.rounded(form)
-		layer := 1
-		for _, term := range terms {
-			layer = max(layer, depth[term.Source]+1)
-		}
-		if size.Weights += len(terms); bias != 0 {
-			size.Weights++
-		}
-		depth = append(depth, layer)
-	}
-	size.Relus = len(c.Hidden) - c.alwaysOn
-	size.Layers = slices.Max(depth[:c.Inputs+len(c.Hidden)]) + 1
-	return size
+type writer struct {
+	*Circuit
+	Layout
+	subtotals bool
+	// By the builder's id: about the largest value, and the first layer that can hold it.
+	tops   []float64
+	depths []int
 }
 
-func (c *Circuit) rounded(f Form) ([]relu.Term, float64) {
+// Lay rounds the circuit's weights. With subtotals the network is larger and deeper, and rounds less.
+func (c *Circuit) Lay(subtotals bool) *Layout {
+	w := &writer{Circuit: c, Layout: Layout{builder: relu.NewBuilder(c.Inputs)}, subtotals: subtotals, tops: make([]float64, c.Inputs), depths: make([]int, c.Inputs)}
+	w.Size = Size{Layers: 1, Relus: len(c.Hidden) - c.alwaysOn}
+	for input := range c.Inputs {
+		w.ids = append(w.ids, input)
+	}
+	for k, form := range c.Hidden {
+		terms, bias := w.rounded(form)
+		w.ids = append(w.ids, w.hidden(terms, bias, c.tops[k]))
+	}
+	for _, form := range c.Outputs {
+		terms, bias := w.rounded(form)
+		w.count(terms, bias)
+		w.builder.Output(terms, bias)
+	}
+	return new(w.Layout)
+}
+
+// Network also returns the network's number for each input and hidden neuron of the circuit, which belongs in the certificate.
+func (l *Layout) Network() (*relu.Network, []int) {
+	network, position := l.builder.Finish()
+	neurons := make([]int, len(l.ids))
+	for neuron, id := range l.ids {
+		neurons[neuron] = position[id]
+	}
+	return network, neurons
+}
+
+func (w *writer) hidden(terms []relu.Term, bias, top float64) int {
+	depth := 1
+	for _, term := range terms {
+		depth = max(depth, w.depths[term.Source]+1)
+	}
+	w.tops, w.depths, w.Size.Layers = append(w.tops, top), append(w.depths, depth), max(w.Size.Layers, depth+1)
+	w.count(terms, bias)
+	return w.builder.Hidden(terms, bias)
+}
+
+func (w *writer) count(terms []relu.Term, bias float64) {
+	if w.Size.Weights += len(terms); bias != 0 {
+		w.Size.Weights++
+	}
+}
+
+func (w *writer) rounded(f Form) ([]relu.Term, float64) {
 	terms := make([]relu.Term, 0, len(f.Terms))
 	for _, term := range f.Terms {
-		if weight := c.nearest(term.Weight); weight != 0 {
-			terms = append(terms, relu.Term{Source: term.Neuron, Weight: weight})
+		if weight := w.nearest(term.Weight); weight != 0 {
+			terms = append(terms, relu.Term{Source: w.ids[term.Neuron], Weight: weight})
 		}
 	}
-	return terms, c.nearest(f.Offset)
+	if w.subtotals && len(terms) > subtotalWays {
+		terms, f.Offset = w.shorten(terms, f.Offset)
+	}
+	return terms, w.nearest(f.Offset)
 }
 
 // nearest prefers zero, which costs no weight.

@@ -54,9 +54,11 @@ func (s Setting) Box(problem *formula.Problem) []interval.Interval {
 	return box
 }
 
-// Floor is a number of the precision strictly below reach, from which a kept value is measured.
+// Floor is a round number of the precision strictly below reach, from which a kept value is measured.
 func (s Setting) Floor(reach interval.Interval) float64 {
-	reach.Lo = math.Nextafter(interval.AddDown(reach.Lo, -reach.Width()/64), math.Inf(-1))
+	_, exponent := math.Frexp(reach.Width())
+	below := math.Nextafter(interval.AddDown(reach.Lo, -reach.Width()/64), math.Inf(-1))
+	reach.Lo = min(below, math.Ldexp(math.Floor(math.Ldexp(below, 10-exponent)), exponent-10))
 	return s.outward(reach).Lo
 }
 

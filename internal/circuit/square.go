@@ -41,7 +41,7 @@ func (c *Circuit) square(s *Square, a Form) (Form, SquareNeurons) {
 	neurons := SquareNeurons{Kept: None}
 	t := a.plus(one)
 	if s.Kept {
-		t, neurons.Kept = c.keep(t, floor)
+		t, neurons.Kept = c.keep(t, floor, cells[0].Hi)
 	}
 	read := t // what the next hinges read: t, or what t was kept from
 	result := sumOf(one.Sub(cells[len(s.Levels)].Sqr().Scale(0.125)))
@@ -52,7 +52,7 @@ func (c *Circuit) square(s *Square, a Form) (Form, SquareNeurons) {
 		// Iⱼ = (hⱼ₋₁ − hⱼ)·tⱼ₋₁ − 2hⱼ·Σ hinges, written with tⱼ so that the odd hinges drop out.
 		result.add(h.Scale(float64(2-level.Ways)), t)
 		for i := 1; i < level.Ways && !c.full(); i++ {
-			hinge := neuronForm(c.neuron(read.plus(h.Scale(float64(-i)))))
+			hinge := neuronForm(c.neuron(read.plus(h.Scale(float64(-i))), float64(level.Ways-i)*h.Hi))
 			if i%2 == 1 {
 				folded.add(interval.Point(-2), hinge)
 			} else {
@@ -63,7 +63,7 @@ func (c *Circuit) square(s *Square, a Form) (Form, SquareNeurons) {
 		t = folded.form()
 		read = t
 		if level.Keep != Unkept {
-			t, made.Kept = c.keep(t, floor)
+			t, made.Kept = c.keep(t, floor, h.Hi)
 		}
 		if level.Keep == KeptBefore {
 			read = t

@@ -18,8 +18,8 @@ func TestSquareHasItsStatedErrors(t *testing.T) {
 		c := &Circuit{Inputs: 1}
 		result, _ := c.square(&square, neuronForm(0))
 		c.Outputs = []Form{result}
-		network, _ := c.Network()
-		if size := c.Size(); size.Weights != network.Weights() || size.Layers != network.Layers() {
+		network, _ := c.Lay(false).Network()
+		if size := c.Lay(false).Size; size.Weights != network.Weights() || size.Layers != network.Layers() {
 			t.Errorf("%v is said to have %+v, but has %d weights in %d layers", square, size, network.Weights(), network.Layers())
 		}
 		evaluator := relu.NewEvaluator(network)

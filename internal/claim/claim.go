@@ -26,6 +26,7 @@ type Proof struct {
 	kinkMargin, clampMargin float64
 	single, clamp           bool
 	errors                  []interval.Interval // the network less the formula, by output; nil if no side is known
+	means                   [][]float64         // of the derivatives' errors, as the norm takes them; nil if they are the bounds at points
 	extents                 []norm.Extent       // what a relative tolerance refers to; nil if that is not known
 }
 
@@ -93,7 +94,7 @@ func proveCircuit(ctx context.Context, m *model.Model, problem *formula.Problem,
 	proof := &Proof{Ranges: found.Ranges, kinkMargin: found.KinkMargin, clampMargin: found.ClampMargin, single: found.Setting.Single, clamp: found.Setting.Clamp}
 	for _, b := range found.Outputs {
 		proof.Bounds = append(proof.Bounds, model.Bound{Norm: b.Norm, Value: b.Value, Gradient: b.Gradient})
-		proof.errors = append(proof.errors, b.Error)
+		proof.errors, proof.means = append(proof.errors, b.Error), append(proof.means, b.MeanGradient)
 	}
 	return proof, nil
 }
@@ -131,6 +132,9 @@ func (p *Proof) meets(m *model.Model, tolerance *norm.Tolerance) error {
 			extent = p.extents[o]
 		}
 		limits := tolerance.For(o, box, extent)
+		if p.means != nil {
+			b.Gradient = p.means[o]
+		}
 		// Near a kink of the formula, the bound in the norm counts more than the bounds at points do.
 		if len(tolerance.GradEps) > 0 && b.Gradient == nil || limits.Used(b.Value, b.Gradient) > 1 || limits.Norm == tolerance.Norm && b.Norm > limits.Whole {
 			return fmt.Errorf("the bounds of %s do not meet the tolerance that the file states", m.Outputs[o])

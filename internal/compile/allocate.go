@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -75,32 +76,69 @@ func (k *market) open() {
 // leastRate keeps a limit that is slack now able to recover.
 const leastRate = 1e-7
 
+// Among many sites few come near a limit, so only those nearest are followed in every round.
+const (
+	followedSites = 32
+	roundsApart   = 6 // of the visits to the others
+)
+
 // trade returns errors for all gadgets that just meet the limits.
 func (k *market) trade(rounds int) []gadget.Errors {
-	own := make([]gadget.Errors, len(k.growth))
-	load := 1.0
-	for range rounds {
-		prices := k.prices()
-		for s, price := range prices {
-			if k.growth[s].Value > 0 {
-				own[s] = gadget.Errors{Value: max(min(k.growth[s].Value/price.Value, k.ceilings[s].Value), k.floors[s].Value)}
-			}
-			if k.growth[s].Slope > 0 {
-				own[s].Slope = max(min(k.growth[s].Slope/price.Slope, k.ceilings[s].Slope), k.floors[s].Slope)
-			}
-		}
-		load = 0
-		for n, at := range k.sites {
-			load = max(load, k.load(at, own, k.limits))
-			for j, l := range k.limits {
-				k.rates[n][j] = max(k.rates[n][j]*min(*k.entry(l)/l.most, 1e6), leastRate)
+	own, prices, background := make([]gadget.Errors, len(k.growth)), make([]gadget.Errors, len(k.growth)), make([]gadget.Errors, len(k.growth))
+	order, loads := make([]int, len(k.sites)), make([]float64, len(k.sites))
+	for n := range order {
+		order[n] = n
+	}
+	followed, rest := order, order[:0]
+	for round := range rounds {
+		copy(prices, background)
+		k.addPricesOf(followed, prices)
+		k.spend(prices, own)
+		k.adjust(followed, own, loads, 1)
+		if last := round == rounds-1; len(order) > 2*followedSites && (last || round%roundsApart == 1) {
+			k.adjust(rest, own, loads, roundsApart/2)
+			if !last {
+				slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(loads[b], loads[a]) })
+				followed, rest = order[:followedSites], order[followedSites:]
+				clear(background)
+				k.addPricesOf(rest, background)
 			}
 		}
 	}
 	for s := range own {
-		own[s] = k.scaled(s, own[s], 1/max(load, 1))
+		own[s] = k.scaled(s, own[s], 1/max(slices.Max(loads), 1))
 	}
 	return own
+}
+
+func (k *market) spend(prices, own []gadget.Errors) {
+	for s, price := range prices {
+		if k.growth[s].Value > 0 {
+			own[s] = gadget.Errors{Value: max(min(k.growth[s].Value/price.Value, k.ceilings[s].Value), k.floors[s].Value)}
+		}
+		if k.growth[s].Slope > 0 {
+			own[s].Slope = max(min(k.growth[s].Slope/price.Slope, k.ceilings[s].Slope), k.floors[s].Slope)
+		}
+	}
+}
+
+// adjust moves the rates of some sites by their loads, as so many rounds would.
+func (k *market) adjust(sites []int, own []gadget.Errors, loads []float64, rounds int) {
+	for _, n := range sites {
+		loads[n] = k.load(k.sites[n], own, k.limits)
+		for j, l := range k.limits {
+			load := min(*k.entry(l)/l.most, 1e6)
+			for round := 0; round < rounds && (round == 0 || load < 1); round++ {
+				k.rates[n][j] = max(k.rates[n][j]*load, leastRate)
+			}
+		}
+	}
+}
+
+func (k *market) addPricesOf(sites []int, prices []gadget.Errors) {
+	for _, n := range sites {
+		k.addPrices(k.sites[n], k.rates[n], prices)
+	}
 }
 
 func (k *market) scaled(s int, e gadget.Errors, factor float64) gadget.Errors {

@@ -1,11 +1,11 @@
 package compile
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 
-	"github.com/sobolev/sobolev/internal/circuit"
 	"github.com/sobolev/sobolev/internal/formula"
 	"github.com/sobolev/sobolev/internal/prove"
 	"github.com/sobolev/sobolev/relu"
@@ -23,9 +23,12 @@ func (p *planner) prove(ctx context.Context) (*Result, error) {
 			best = result
 		}
 		if again && attempt < maxAttempts && !p.goal.hopeless() {
-			if err = p.shape(ctx); err == nil {
+			p.cert = nil
+			alone := &entrant{planner: p}
+			if err = shape(ctx, []*entrant{alone}); err == nil && alone.refusal == nil {
 				continue
 			}
+			err = cmp.Or(err, alone.refusal)
 		}
 		if best != nil && ctx.Err() == nil {
 			return best, nil
@@ -56,7 +59,7 @@ func (p *planner) attempt(ctx context.Context) (result *Result, again bool, err 
 
 func (p *planner) proveAsIs(ctx context.Context) (*relu.Network, *prove.Proof, error) {
 	var network *relu.Network
-	network, p.cert.Neurons = p.circuit.Network()
+	network, p.cert.Neurons = p.layout.Network()
 	if err := network.Validate(); err != nil {
 		return nil, nil, p.roundingRefusal(p.loudestStep()) // a weight has overflowed
 	}
@@ -73,7 +76,7 @@ func (p *planner) proveShifted(ctx context.Context) (*relu.Network, *prove.Proof
 	p.cert.Shifts = make([]float64, len(proof.Outputs))
 	for o, bound := range proof.Outputs {
 		// The shift changes a bias, and with it that row's rounding.
-		rounding := 16 * p.style.Roundoff() * (p.ranges[p.program.Outputs[o]].Mag() + bound.Value)
+		rounding := 2 * p.style.Roundoff() * (p.ranges[p.program.Outputs[o]].Mag() + bound.Value)
 		p.cert.Shifts[o] = float64(p.options.Side) * (1.001*bound.Value + rounding)
 	}
 	if p.options.ExactAt != nil {
@@ -82,7 +85,7 @@ func (p *planner) proveShifted(ctx context.Context) (*relu.Network, *prove.Proof
 		}
 	}
 	for range maxAttempts {
-		if p.circuit, err = circuit.Expand(p.program, p.cert); err != nil {
+		if p.shaped, err = expanded(p.program, p.style, p.cert); err != nil {
 			return nil, nil, err
 		}
 		if network, proof, err = p.proveAsIs(ctx); err != nil || p.keepsToSide(proof) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sobolev/sobolev/internal/formula"
+	"github.com/sobolev/sobolev/internal/interval"
 	"github.com/sobolev/sobolev/internal/program"
 )
 
@@ -21,12 +22,23 @@ type candidate struct {
 	program *program.Program
 }
 
-// candidates returns the programs that are worth a design.
-func candidates(problem *formula.Problem) ([]candidate, error) {
-	var all []candidate
+// The usual rewrites compete on size. Those in reserve seldom win, but may round less, so they get a turn if all else fails.
+var (
+	usualRewrites   = []program.Choices{{}, {Roots: program.OfProducts}, {Logarithms: program.OfExponentials}, {Logarithms: program.OfAllFactors}, {ThroughKinks: true}, {JoinPowers: true}}
+	reserveRewrites = []program.Choices{
+		{Roots: program.OfSums}, {Roots: program.OfProducts, ThroughKinks: true}, {Roots: program.OfSums, ThroughKinks: true},
+		{Roots: program.OfSums, Logarithms: program.OfExponentials, JoinPowers: true},
+	}
+)
+
+// withCandidates adds to a list those programs of the rewrites that it lacks.
+func withCandidates(all []candidate, problem *formula.Problem, rewrites []program.Choices) ([]candidate, error) {
 	cutSets := slices.CompactFunc([][]formula.ID{waves(problem.Graph, manyPeriods), waves(problem.Graph, fewPeriods)}, slices.Equal)
-	rewrites := []program.Choices{{}, {Logarithms: program.OfExponentials}, {Logarithms: program.OfAllFactors}, {ThroughKinks: true}, {JoinPowers: true}}
+	centre := slices.ContainsFunc(problem.Inputs, func(input formula.Variable) bool {
+		return program.FarFromZero(interval.Interval{Lo: input.Lo, Hi: input.Hi})
+	})
 	for _, choices := range rewrites {
+		choices.Centre = centre
 		for _, choices.Cuts = range cutSets {
 			c, err := factoredOrNot(problem, choices)
 			if err != nil {

@@ -32,8 +32,10 @@ type Claim struct {
 // OutputBound limits one output's error.
 type OutputBound struct {
 	Norm, Value float64
-	Gradient    []float64         // by input; nil where none is proved
-	Error       interval.Interval // holds the network less the formula
+	Gradient    []float64 // by input; nil where none is proved
+	// MeanGradient bounds the means of those errors that the norm takes.
+	MeanGradient []float64
+	Error        interval.Interval // holds the network less the formula
 }
 
 // Check proves a network's bounds from its weights and the certificate that Compile gave it.
@@ -56,9 +58,13 @@ func Check(ctx context.Context, problem *formula.Problem, network *relu.Network,
 	return claimOf(proof, cert.Setting, problem, n), nil
 }
 
+// integralPower is that in which norm.Bound needs the means of the derivatives' errors, or 0 if it needs their largest sizes.
 func integralPower(n norm.Norm) float64 {
-	if math.IsInf(n.P, 1) {
+	switch {
+	case math.IsInf(n.P, 1):
 		return 0
+	case n.Fractional():
+		return max(n.P, 2)
 	}
 	return n.P
 }
@@ -70,7 +76,7 @@ func claimOf(proof *prove.Proof, setting circuit.Setting, problem *formula.Probl
 		claim.ClampMargin = max(claim.ClampMargin, 1.1*setting.ClampMargin(side)) // and the rounding of the clamp's ends
 	}
 	for _, bound := range proof.Outputs {
-		claim.Outputs = append(claim.Outputs, OutputBound{Norm: n.Bound(box, bound.Value, bound.MeanGradient), Value: bound.Value, Gradient: bound.Gradient, Error: bound.Error})
+		claim.Outputs = append(claim.Outputs, OutputBound{Norm: n.Bound(box, bound.Value, bound.MeanGradient), Value: bound.Value, Gradient: bound.Gradient, MeanGradient: bound.MeanGradient, Error: bound.Error})
 	}
 	return claim
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/sobolev/sobolev/internal/formula"
 	"github.com/sobolev/sobolev/internal/interval"
-	"github.com/sobolev/sobolev/internal/parallel"
 	"github.com/sobolev/sobolev/relu"
 )
 
@@ -37,7 +36,7 @@ func Compile(ctx context.Context, problem *formula.Problem, options Options) (*R
 	switch {
 	case err == nil || ctx.Err() != nil:
 	case errors.As(err, new(belowRounding)):
-		if options.Setting.Single && operations(problem) <= maxAdvisedOperations {
+		if !options.Terse && options.Setting.Single && operations(problem) <= maxAdvisedOperations {
 			err = withNearestTolerance(ctx, problem, options, err)
 		}
 	case options.Setting.Clamp:
@@ -46,51 +45,27 @@ func Compile(ctx context.Context, problem *formula.Problem, options Options) (*R
 	return result, err
 }
 
-// compile designs a network for each way to lower the formulas, and has the smallest proved.
+// compile tries for the smallest network and, if rounding is in the way, for one that rounds less.
 func compile(ctx context.Context, problem *formula.Problem, options Options) (*Result, error) {
 	wider, err := options.Setting.Widen(problem)
 	if err != nil {
 		return nil, err
 	}
-	programs, err := candidates(wider)
+	usual, err := withCandidates(nil, wider, usualRewrites)
 	if err != nil {
 		return nil, err
 	}
-	options.report("designing")
-	planners, refusals := make([]*planner, len(programs)), make([]error, len(programs))
-	if err := parallel.Each(ctx, len(programs), func(k int) error {
-		planners[k], refusals[k] = designed(ctx, problem, programs[k], options)
-		return nil
-	}); err != nil {
-		return nil, err
+	result, refusal := smallest(ctx, problem, usual, options)
+	if !errors.As(refusal, new(belowRounding)) && !(options.Setting.Single && errors.As(refusal, new(tooFewLayers))) {
+		return result, refusal
 	}
-	refusal := refusals[0] // in the user's own terms, not those of a rewritten formula
-	planners = slices.DeleteFunc(planners, func(p *planner) bool { return p == nil })
-	slices.SortStableFunc(planners, func(a, b *planner) int {
-		if options.Minimize == Layers && a.size.Layers != b.size.Layers {
-			return a.size.Layers - b.size.Layers
-		}
-		return a.cost() - b.cost()
-	})
-	for _, planner := range planners {
-		result, err := planner.prove(ctx)
-		if err == nil {
+	if all, err := withCandidates(usual, wider, reserveRewrites); err == nil {
+		options.steady = true
+		if result, err = smallest(ctx, problem, all, options); err == nil {
 			return result, nil
 		}
-		refusal = cmp.Or(refusal, err)
 	}
 	return nil, cmp.Or(ctx.Err(), refusal)
-}
-
-func designed(ctx context.Context, problem *formula.Problem, c candidate, options Options) (*planner, error) {
-	p, err := newPlanner(ctx, problem, c, options)
-	if err == nil {
-		err = p.shape(ctx)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return p, nil
 }
 
 // maxAdvisedOperations keeps a refusal quick: finding a tolerance that builds takes six more builds.

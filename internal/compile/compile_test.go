@@ -170,6 +170,48 @@ func TestFloat32(t *testing.T) {
 	}
 }
 
+// Each of these once met rounding that a rewrite, a subtotal or a finer count avoids.
+func TestRoundingIsKeptOutOfTheWay(t *testing.T) {
+	for _, c := range []struct {
+		box, formulas, norm string
+		eps                 float64
+		single              bool
+	}{
+		{"x=0:1 y=-1:1", wave, "W1,inf", 2e-4, true},
+		{"x=-2:2", "sinc(x*(2.7*x - 3)*(7.7*x + 2.7))", "W1,inf", 0.06, true},
+		{"x=0:3 y=-1:1 z=0:2", "cbrt(1 + (x*(5*y + 3*z + 4)*(z + 3))^2)", "Linf", 0.01, true},
+		{"x=0:4 y=0:1 z=0.1:1.1", "hypot(z + 2*x, 1 + (y + 18*z - 9)^2)", "W1,inf", 0.02, true},
+		{"x=-2:2 y=0:4", "clip((3*x + y + 1)*(y - 1.3), -1, 0.5)", "W0.5,2", 0.03, true},
+		{"x=-1e6:-1e6+2", "sin(18*(x + 1e6)) + exp(-1e5*(x + 1e6 - 0.7123)^2)", "W1,inf", 1e-7, false},
+		{"x=0:4 y=0:1", "exp(-(x + 8)^2);tanh(y)*x", "W1,inf", 1e-5, false},
+		{"x=-0.3:0.7 y=0:1e12 z=0:1", "tanh(x);y/1e12*z - x", "W1,inf", 1e-4, false},
+	} {
+		t.Run(c.formulas, func(t *testing.T) {
+			options := within(t, c.eps, c.norm)
+			options.Relative, options.Setting.Single = true, c.single
+			build(t, c.box, c.formulas, options)
+		})
+	}
+}
+
+// The slope is wrong by the whole jump between the formula's kink and the network's.
+func TestTheMeanSlopeErrorCountsAKinkThatMoves(t *testing.T) {
+	result := build(t, "x=0:1", "abs(x^2 - 0.3)", within(t, 0.05, "W0.5,2"))
+	const cells = 1 << 18
+	evaluator, y, dy, sum := relu.NewEvaluator(result.Network), make([]float64, 1), make([]float64, 1), 0.0
+	for k := range cells {
+		x := (float64(k) + 0.5) / cells
+		if err := evaluator.Gradient([]float64{x}, y, dy); err != nil {
+			t.Fatal(err)
+		}
+		sum += math.Pow(dy[0]-math.Copysign(2*x, x*x-0.3), 2)
+	}
+	bound := result.Outputs[0]
+	if mean := math.Sqrt(sum / cells); mean > bound.MeanGradient[0] || bound.MeanGradient[0] > min(10*mean, bound.Gradient[0]/4) {
+		t.Errorf("the mean error is %v, with the bounds %+v", mean, bound)
+	}
+}
+
 func TestLimitsOnLayers(t *testing.T) {
 	options := within(t, 1e-4, "W1,inf")
 	deep := build(t, waveBox, wave, options).Network

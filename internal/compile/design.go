@@ -21,36 +21,41 @@ const (
 	leastClaim      = 0.2  // of a curve's tolerance: proving less is not worth the time
 	missCaution     = 1.5  // for each failed proof of a curve
 	amplyAboveFloor = 1e4
+	nearFloor       = 100
 	roundingRoom    = 0.99 // of the tolerance, for the gadgets' errors
 )
 
-// design drafts the gadgets a few times, since each draft shows how their sizes grow
-// and how much of its share each leaves unused, and keeps the smallest that fits.
-func (p *planner) design(ctx context.Context) error {
-	p.market.limits, p.cert = p.limits(), nil
+// design drafts the gadgets about so many times, since each draft shows how their sizes grow and
+// how much of its share each leaves unused. It keeps the smallest design that fits, any earlier one included.
+func (p *planner) design(ctx context.Context, wanted int) error {
+	p.market.limits = p.limits()
 	for k := range p.market.limits {
 		p.market.limits[k].most *= roundingRoom
 	}
-	wanted := usualDrafts
-	if p.survey.work() > largeProgram || p.style.Budget > 0 {
-		wanted = 2
+	if p.cert == nil {
+		p.boldness = 1 / samplingSlack
+	} else {
+		wanted--
 	}
-	boldness, rounds := 1/samplingSlack, firstRounds
-	refusal := p.roundingRefusal(p.loudestStep())
+	culprit := circuit.None
 	for count := 1; count <= wanted || (p.cert == nil && count <= maxDrafts); count++ {
 		if p.market.worstLoad(p.market.floors) > 1 {
 			break
 		}
+		rounds := laterRounds
+		if count == 1 && p.cert == nil {
+			rounds = firstRounds
+		}
 		shares := p.market.trade(rounds)
 		for s := range shares {
-			shares[s] = p.market.scaled(s, shares[s], boldness)
+			shares[s] = p.market.scaled(s, shares[s], p.boldness)
 		}
 		d, err := p.draft(ctx, shares)
 		if err != nil {
 			return cmp.Or(ctx.Err(), p.unlessDesigned(err))
 		}
 		if len(d.unmet) > 0 {
-			if refusal = p.roundingRefusal(d.unmet[0]); !p.relieve(d.unmet, shares) {
+			if culprit = d.unmet[0]; !p.relieve(d.unmet, shares) {
 				break
 			}
 			continue
@@ -64,12 +69,25 @@ func (p *planner) design(ctx context.Context) error {
 		if len(d.banks)+len(d.bits) == 0 {
 			break
 		}
-		if boldness *= min(0.99/load, 1.5); count >= wanted {
-			boldness *= 0.9
+		if p.boldness *= min(0.99/load, 1.5); count >= wanted && p.cert == nil {
+			p.boldness *= 0.95
 		}
-		rounds = laterRounds
 	}
-	return p.unlessDesigned(refusal)
+	if p.cert != nil {
+		return nil
+	}
+	if culprit == circuit.None {
+		culprit = p.loudestStep()
+	}
+	return p.roundingRefusal(culprit)
+}
+
+// drafts is how many a design deserves.
+func (p *planner) drafts() int {
+	if p.survey.work() > largeProgram {
+		return 2
+	}
+	return usualDrafts
 }
 
 // relieve gives more of the tolerance to curves that rounding kept from meeting their shares, and reports whether that may help.
@@ -79,7 +97,8 @@ func (p *planner) relieve(steps []int, shares []gadget.Errors) (helps bool) {
 	}
 	for _, s := range steps {
 		// Rounding of values is mostly what is in the way, unless their share is ample already.
-		if floor := &p.market.floors[s]; shares[s].Value < amplyAboveFloor*floor.Value {
+		floor := &p.market.floors[s]
+		if ample := shares[s].Value / p.roundingFloor(s); ample < nearFloor || (ample < amplyAboveFloor && floor.Slope == 0) || !p.market.gradients {
 			floor.Value, helps = 3*shares[s].Value, true
 		} else if p.market.gradients && p.gadgets() > 1 {
 			floor.Slope, helps = 2*shares[s].Slope, true
@@ -162,11 +181,11 @@ func (p *planner) adopt(d *draft) error {
 	if reading > relu.MaxWeights || (p.style.Budget > 0 && max(reading, d.cost) > 2*p.style.Budget) {
 		return circuit.ErrTooLarge
 	}
-	expanded, err := circuit.Expand(p.program, cert)
+	made, err := expanded(p.program, p.style, cert)
 	if err != nil {
 		return err
 	}
-	if made := (shaped{p.style, cert, expanded, expanded.Size()}); p.cert == nil || made.cost() < p.cost() {
+	if p.cert == nil || made.cost() < p.cost() {
 		p.shaped = made
 	}
 	return nil

@@ -16,7 +16,7 @@ const (
 	valueShare      = 0.1    // of the p-th power of a W^{1,p} tolerance
 	amplyMet        = 0.5    // a fractional norm below this share of its tolerance is worth another design
 	leastLevel      = 0.004  // below it, rounding has taken all the tolerance
-	smallestUseful  = 0x1p17 // roundoffs
+	smallestUseful  = 0x1p14 // units of noise
 	fractionalTries = 4
 )
 
@@ -26,6 +26,8 @@ type goal struct {
 	box     []interval.Interval
 	outputs []outputGoal
 	judged  int
+	// leastValueShare of an output's range is about as close as rounding lets values come.
+	leastValueShare float64
 }
 
 type outputGoal struct {
@@ -44,7 +46,7 @@ type tolerance struct {
 }
 
 func newGoal(p *program.Program, options Options, extents []norm.Extent) *goal {
-	g := &goal{options: options, box: p.Box}
+	g := &goal{options: options, box: p.Box, leastValueShare: smallestUseful * options.style().Noise()}
 	kinked := make([]bool, len(p.Steps))
 	for s, step := range p.Steps {
 		kinked[s] = step.Kind == program.Max || slices.ContainsFunc(step.Args, func(arg int) bool { return kinked[arg] })
@@ -86,10 +88,10 @@ func (g *goal) toleranceAt(out *outputGoal, level float64) tolerance {
 	switch {
 	case n.S == 1:
 		t.value *= math.Pow(valueShare, 1/n.P)
-	case n.Fractional() && out.kinked: // a kink that moves leaves only the values to gain from
+	case n.Fractional() && out.kinked && math.IsInf(n.P, 1): // a kink that moves leaves only the values to gain from
 		t.value = out.Scale() * level * level / 8
 	case n.Fractional():
-		t.value = out.Scale() * max(level*level/8, min(level, smallestUseful*g.options.Setting.Roundoff()))
+		t.value = out.Scale() * max(level*level/8, min(level/8, g.leastValueShare))
 	}
 	return t
 }
@@ -101,7 +103,7 @@ func (g *goal) fractionalLevel(out *outputGoal) float64 {
 		mid := (good + bad) / 2
 		t := g.toleranceAt(out, math.Exp2(mid))
 		for j := 0; out.kinked && j < len(out.inputs); j++ {
-			t.gradient[j] += 2 * out.Slopes[out.inputs[j]]
+			t.gradient[j] += 2 * out.Slopes[out.inputs[j]] * math.Pow(min(4*t.value/out.Scale(), 1), 1/max(out.Norm.P, 2))
 		}
 		if out.Norm.Bound(g.box, t.value, append(t.gradient, 0)) <= out.Whole {
 			good = mid
@@ -122,7 +124,7 @@ func (g *goal) judge(proof *prove.Proof) (met, settled bool) {
 		used, n := out.Used(bound.Value, bound.MeanGradient), out.Norm
 		order := 1.0 // of the bound in the level
 		if n.Fractional() {
-			if order = 2 - n.S; out.kinked {
+			if order = 2 - n.S; out.kinked && math.IsInf(n.P, 1) {
 				order = max(2*(1-n.S), 0.5)
 			}
 		}
@@ -143,11 +145,16 @@ func (g *goal) hopeless() bool {
 }
 
 // units weighs each input by the inverse of its tightest tolerance for a derivative, the tightest of all counting 1.
+// Outputs may be of any scale, so each is measured by the most that its tolerances let it stray across the box.
 func (g *goal) units() []float64 {
 	tightest := slices.Repeat([]float64{math.Inf(1)}, len(g.box))
 	for o, t := range g.tolerances() {
+		scale := math.SmallestNonzeroFloat64
 		for j, input := range g.outputs[o].inputs {
-			tightest[input] = min(tightest[input], t.gradient[j])
+			scale = max(scale, min(t.gradient[j]*g.box[input].Width(), math.MaxFloat64))
+		}
+		for j, input := range g.outputs[o].inputs {
+			tightest[input] = min(tightest[input], t.gradient[j]/scale)
 		}
 	}
 	least := slices.Min(tightest)

@@ -16,7 +16,8 @@ const (
 	errorSlack  = 0.15
 	scaleSlack  = 2
 	sweepBits   = 4
-	farTooLoose = 8 // times either
+	sliverDepth = 24 // bisections after which a box is too small to matter in a mean
+	farTooLoose = 8  // times either
 )
 
 // looseness rates boxes by how far their enclosures pass what points have shown. Above 1, a split pays.
@@ -29,10 +30,12 @@ type looseness struct {
 	// Where tolerances scale with the outputs, points must find about their whole range and their steepest slopes.
 	scaled   bool
 	steepest []float64 // flat, at any point
+	averaged bool      // whether kinks may move, and count by the volume that they sweep
 }
 
-func newLooseness(v *survey, limits []limit, own []gadget.Errors, scaled bool) *looseness {
-	j := &looseness{survey: v, limits: limits, own: own, scaled: scaled, steepest: make([]float64, v.program.Derivatives), loads: make([]float64, len(limits))}
+func newLooseness(v *survey, limits []limit, own []gadget.Errors, options *Options) *looseness {
+	j := &looseness{survey: v, limits: limits, own: own, steepest: make([]float64, v.program.Derivatives), loads: make([]float64, len(limits))}
+	j.scaled, j.averaged = options.Relative || options.Norm.Fractional(), options.Norm.Fractional() && !math.IsInf(options.Norm.P, 1)
 	j.felt = slices.Clone(v.read)
 	for s, step := range slices.Backward(v.program.Steps) {
 		for _, arg := range step.Args {
@@ -72,6 +75,10 @@ func (j *looseness) rate(l *leaf) {
 		if step := &j.program.Steps[s]; step.Kind == program.Curve && j.felt[s] {
 			// Only a box that holds a small part of a steep curve lets it have zones.
 			worsen(min(math.Log2(l.steps[s].sweep)/sweepBits, farTooLoose), step.Args[0])
+		}
+		if step := &l.steps[s]; j.averaged && j.program.Steps[s].Kind == program.Max && step.contested && !step.crossing {
+			// The whole box counts as the sliver beside the kink.
+			worsen(farTooLoose*(1-float64(l.depth)/sliverDepth), s)
 		}
 		if seen := j.seen[s]; j.read[s] {
 			worsen(max(seen.Lo-value.Lo, value.Hi-seen.Hi)/(rangeSlack*seen.Width()+0x1p-30*seen.Mag()), s)

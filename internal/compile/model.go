@@ -2,6 +2,7 @@ package compile
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sobolev/sobolev/internal/gadget"
 	"github.com/sobolev/sobolev/internal/interval"
@@ -24,6 +25,7 @@ type siteStep struct {
 	rates    [2]float64
 	singular [2]bool
 	lead     interval.Interval // of a Max step
+	crossing bool              // whether the lead clearly rises or falls along some input
 	// contested is set, for good, once errors have been large enough to let either branch of a Max win.
 	contested bool
 	zone      gadget.Errors // what multiplies a curve's own errors here
@@ -73,7 +75,9 @@ func (m *model) newSite(box []interval.Interval) *site {
 				}
 			}
 		case program.Max:
-			at.steps[s].lead, _ = m.encloser.Lead(m.enclosure, s)
+			var jump []interval.Interval
+			at.steps[s].lead, jump = m.encloser.Lead(m.enclosure, s)
+			at.steps[s].crossing = slices.ContainsFunc(jump, func(slope interval.Interval) bool { return slope.Mig() > slope.Mag()/8 })
 			at.steps[s].contested = at.steps[s].lead.Contains(0)
 		default:
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sobolev/sobolev/internal/circuit"
 	"github.com/sobolev/sobolev/internal/formula"
+	"github.com/sobolev/sobolev/internal/gadget"
 	"github.com/sobolev/sobolev/internal/norm"
 )
 
@@ -20,8 +21,12 @@ type Options struct {
 	Side      Side
 	// ExactAt, if set, is a point at which the network has no error but rounding.
 	ExactAt []float64
+	// Terse spares a refusal the search for a tolerance, or a number of layers, that would build.
+	Terse bool
 	// Progress, if set, is told of each stage as it begins.
 	Progress func(stage string)
+
+	steady bool // see gadget.Style
 }
 
 // Quantity is a measure of a network's size.
@@ -46,6 +51,13 @@ const (
 
 // shifted reports whether the outputs are moved, which takes half the tolerance for values.
 func (o *Options) shifted() bool { return o.Side != EitherSide || o.ExactAt != nil }
+
+// style is that of the deepest design.
+func (o *Options) style() *gadget.Style {
+	return &gadget.Style{Setting: o.Setting, Relus: o.Minimize == Relus, Steady: o.steady, Nesting: gadget.AnyNesting}
+}
+
+func (o *Options) limitsLayers() bool { return o.MaxLayers > 0 || o.Minimize == Layers }
 
 func (o *Options) report(stage string) {
 	if o.Progress != nil {

@@ -27,6 +27,7 @@ type planner struct {
 	leeways    []float64             // how far errors may take each step out of its range
 	zones      map[int]circuit.Zones // by Curve step
 	kinkMargin float64
+	boldness   float64           // multiplies the shares, since gadgets seldom use all of theirs
 	misses     map[int][]float64 // by Curve step: where proofs have failed
 
 	shaped // the current design, if its cert is set
@@ -35,7 +36,7 @@ type planner struct {
 func newPlanner(ctx context.Context, problem *formula.Problem, c candidate, options Options) (*planner, error) {
 	m := newModel(c.program, options.gradients() != circuit.NoGradients)
 	p := &planner{candidate: c, problem: problem, options: options, survey: newSurvey(m, options.gradients()), misses: map[int][]float64{}}
-	p.style = gadget.Style{Setting: options.Setting, Relus: options.Minimize == Relus, Nesting: gadget.AnyNesting}
+	p.style = *options.style()
 	if err := p.refuseAtPoints(); err != nil {
 		return nil, err
 	}
@@ -43,7 +44,7 @@ func newPlanner(ctx context.Context, problem *formula.Problem, c candidate, opti
 	// A first sharing of the tolerance, on the points alone, tells which boxes are too loose.
 	p.goal = newGoal(c.program, options, p.survey.extents())
 	p.openMarket(p.survey.points, p.survey.seen, outputLimits(c.program, p.goal.tolerances()))
-	unbounded, err := p.survey.refine(ctx, newLooseness(p.survey, p.market.limits, p.market.trade(openingRounds), options.Relative || options.Norm.Fractional()))
+	unbounded, err := p.survey.refine(ctx, newLooseness(p.survey, p.market.limits, p.market.trade(openingRounds), &options))
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +69,7 @@ func (p *planner) openMarket(sites []*site, ranges []interval.Interval, limits [
 	m.ranges, m.secants = ranges, map[secant]float64{}
 	p.market = &market{model: m, sites: sites, limits: limits, floors: make([]gadget.Errors, len(ranges)), ceilings: make([]gadget.Errors, len(ranges))}
 	for s, step := range p.program.Steps {
-		m.radii[s], m.noises[s] = ranges[s].Rad(), p.style.Roundoff()*p.noise(s, ranges)
+		m.radii[s], m.noises[s] = ranges[s].Rad(), p.style.Noise()*p.noise(s, ranges)
 		switch step.Kind {
 		case program.Product:
 			p.market.floors[s], p.market.ceilings[s] = p.style.SquareErrors(p.style.MaxBits()).Times(2.5), p.style.SquareErrors(1).Times(2)
@@ -79,11 +80,35 @@ func (p *planner) openMarket(sites []*site, ranges []interval.Interval, limits [
 				slope = max(slope, at.steps[s].rates[0])
 			}
 			p.market.ceilings[s] = gadget.Errors{Value: size, Slope: slope}
-			p.market.floors[s].Value = p.style.Roundoff() * (curveNoise*ranges[s].Width() + 16*ranges[s].Mag())
+			p.market.floors[s] = p.singularFloor(s, sites, arg)
+			p.market.floors[s].Value += p.roundingFloor(s)
 		default:
 		}
 	}
 	p.restyle(p.style)
+}
+
+func (p *planner) roundingFloor(s int) float64 {
+	r := p.market.ranges[s]
+	return p.style.Noise() * (curveNoise*r.Width() + 16*r.Mag())
+}
+
+// singularShares of a curve's change, in value and in slope, remain as the error of a line over the same stretch.
+var singularShares = [2]float64{0.15, 0.5}
+
+// singularFloor is what the shortest piece must miss a curve by, where its slope or its curvature is unbounded.
+func (p *planner) singularFloor(s int, sites []*site, arg interval.Interval) (floor gadget.Errors) {
+	if p.program.Steps[p.program.Steps[s].Args[0]].Kind == program.Input && arg.Lo > 0 {
+		return floor // knots may come as near zero as they like
+	}
+	for order, least := range []*float64{&floor.Value, &floor.Slope} {
+		if (order == 0 || p.market.gradients) && slices.ContainsFunc(sites, func(at *site) bool { return at.steps[s].singular[order] }) {
+			if change := p.survey.encloser.Profile(s).Change(order, arg, p.style.Shortest(arg)); change < math.MaxFloat64 {
+				*least = singularShares[order] * change
+			}
+		}
+	}
+	return floor
 }
 
 // leastSize is what a step counts as if its range is narrower still. The far tail
@@ -105,12 +130,23 @@ const curveNoise = 500
 func (p *planner) noise(s int, ranges []interval.Interval) (noise float64) {
 	switch step := &p.program.Steps[s]; step.Kind {
 	case program.Input:
-		if p.style.Clamp || (ranges[s].Lo <= 0 && p.style.KeepsInput(ranges[s])) {
-			return 20 * ranges[s].Mag()
+		switch side := ranges[s]; {
+		case p.style.Clamp && p.style.Single:
+			return 12*side.Width() + 7*side.Mag()
+		case p.style.Clamp && program.FarFromZero(side):
+			return 12 * side.Width()
+		case p.style.Clamp:
+			return 12*side.Width() + 6*side.Mag()
+		case p.style.KeepsInput(side) && !program.FarFromZero(side):
+			return 6 * side.Mag()
 		}
 	case program.Sum:
 		for k, arg := range step.Args {
-			noise += step.Coefs[k].Mag() * (2*ranges[arg].Mag() + 4*float64(len(step.Args)+4)*ranges[arg].Width())
+			offset := 2 * ranges[arg].Mag()
+			if p.program.Steps[arg].Kind == program.Input && p.style.KeepsInput(ranges[arg]) {
+				offset = 0 // it is kept exactly
+			}
+			noise += step.Coefs[k].Mag() * (offset + 4*float64(len(step.Args)+4)*ranges[arg].Width())
 		}
 	case program.Product:
 		a, b := ranges[step.Args[0]], ranges[step.Args[1]]
@@ -124,7 +160,7 @@ func (p *planner) noise(s int, ranges []interval.Interval) (noise float64) {
 
 // restyle starts the sharing of the tolerance afresh, for gadgets of another style.
 func (p *planner) restyle(style gadget.Style) {
-	p.style = style
+	p.shaped = shaped{style: style}
 	p.market.growth = firstGrowth(p.program, &p.style, p.market.gradients)
 	p.market.open()
 }

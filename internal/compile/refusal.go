@@ -11,12 +11,22 @@ import (
 )
 
 // ErrNoNetwork matches the refusals of requests that no network can meet: an unbounded
-// slope, a kink along a curve, or too few layers.
+// slope, a kink along a curve, too few layers, or values finer than the precision's numbers.
 var ErrNoNetwork = errors.New("no network can meet the request")
 
-type impossible struct{ error }
+// ErrTooSteep matches the refusal of a fractional norm where the slope is unbounded. Such a
+// norm may be finite, but its bound follows from one on the slope.
+var ErrTooSteep = errors.New("the slope is unbounded")
 
-func (e impossible) Unwrap() []error { return []error{e.error, ErrNoNetwork} }
+// classified is a refusal that also matches its class.
+type classified struct {
+	error
+	class error
+}
+
+func (e classified) Unwrap() []error { return []error{e.error, e.class} }
+
+func impossible(err error) error { return classified{err, ErrNoNetwork} }
 
 func (p *planner) describe(s int) string { return p.program.Graph.Describe(p.program.Steps[s].Node) }
 
@@ -56,13 +66,17 @@ func (p *planner) unboundedRefusal(at *site, s int) error {
 	case p.program.Steps[s].Kind == program.Max:
 		return p.kinkRefusal(s, "near "+p.middleOf(at))
 	}
-	return impossible{p.refuse(s, fmt.Sprintf("the slope of %s is unbounded, or cannot be bounded, near %s: keep the box away from there, or bound values only with --norm Linf or any Lp",
-		p.describe(s), p.middleOf(at)))}
+	err := p.refuse(s, fmt.Sprintf("the slope of %s is unbounded, or cannot be bounded, near %s: keep the box away from there, or bound values only with --norm Linf or any Lp",
+		p.describe(s), p.middleOf(at)))
+	if p.options.Norm.Fractional() {
+		return classified{err, ErrTooSteep}
+	}
+	return impossible(err)
 }
 
 func (p *planner) kinkRefusal(s int, where string) error {
-	return impossible{p.refuse(s, fmt.Sprintf("%s switches %s along a curve that a network can only approximate, so its kink would move and the gradient there would be wrong: "+
-		"use --norm Linf, any Lp, or Ws,p with s < 1", p.describe(s), where))}
+	return impossible(p.refuse(s, fmt.Sprintf("%s switches %s along a curve that a network can only approximate, so its kink would move and the gradient there would be wrong: "+
+		"use --norm Linf, any Lp, or Ws,p with s < 1", p.describe(s), where)))
 }
 
 // belowRounding marks a refusal that a wider tolerance would lift.
@@ -82,8 +96,12 @@ func (p *planner) refuseBelowRounding() error {
 	for o, t := range p.goal.tolerances() {
 		out, name := &p.goal.outputs[o], p.problem.Outputs[o].Name
 		if t.value < finestShare*out.Size {
-			return belowRounding{fmt.Errorf("the tolerance is below rounding: %s reaches %.3g, where %s numbers are %.2g apart, and its values would have to be within %.2g; raise --eps",
-				name, out.Size, p.precision(), finestShare*out.Size, t.value)}
+			err := fmt.Errorf("the tolerance is below rounding: %s reaches %.3g, where %s numbers are %.2g apart, and its values would have to be within %.2g; raise --eps",
+				name, out.Size, p.precision(), finestShare*out.Size, t.value)
+			if asked := out.Whole / out.Norm.OfOne(p.program.Box); math.IsInf(out.Norm.P, 1) && asked < finestShare*out.Size/8 && asked < out.Spread/4 {
+				err = impossible(err)
+			}
+			return belowRounding{err}
 		}
 		for j, input := range out.inputs {
 			if t.gradient[j] < finestShare*out.Slopes[input] {

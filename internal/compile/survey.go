@@ -165,6 +165,7 @@ func (l *leaf) splits(list []int) []int {
 const (
 	minLeaves    = 4
 	usualLeaves  = 256
+	payingLeaves = 1024
 	spareFactor  = 32
 	payingGain   = 0.7
 	smallestSide = 0x1p-40 // of the box's
@@ -185,7 +186,7 @@ func (v *survey) refine(ctx context.Context, judge *looseness) (*leaf, error) {
 		if len(v.leaves) == budget/2 {
 			before = worst.excess
 		}
-		if len(v.leaves) >= budget && (unbounded || (worst.excess > farTooLoose && worst.excess < payingGain*before)) {
+		if len(v.leaves) >= budget && (unbounded || (worst.excess > farTooLoose && worst.excess < payingGain*before && budget < payingLeaves)) {
 			budget, before = min(2*budget, most), worst.excess
 		}
 		input := v.splitInput(worst)

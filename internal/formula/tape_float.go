@@ -48,7 +48,7 @@ func (t *Tape) Gradients(x, y, dy []float64) {
 	partials := resize(&t.partials, t.edges)
 	for i := range t.steps {
 		s := &t.steps[i]
-		s.differentiate(t.floats, partials[:len(s.edges)])
+		s.differentiate(t.floats, t.floats[t.leaves+i], partials[:len(s.edges)])
 		partials = partials[len(s.edges):]
 	}
 	adjoints := resize(&t.adjoints, t.slots())
@@ -58,6 +58,29 @@ func (t *Tape) Gradients(x, y, dy []float64) {
 		t.sweepBack(adjoints)
 		copy(dy[i*t.leaves:], adjoints[:t.leaves])
 	}
+}
+
+// Curve is Gradients for a tape of one leaf and one root, in one forward pass.
+func (t *Tape) Curve(x float64) (value, slope float64) {
+	if len(t.adjoints) != t.slots() || len(t.floats) != t.slots() {
+		resize(&t.floats, t.slots())
+		resize(&t.adjoints, t.slots())
+		resize(&t.partials, t.edges)
+	}
+	values, slopes := t.floats, t.adjoints
+	values[0], slopes[0] = x, 1
+	for i := range t.steps {
+		s := &t.steps[i]
+		own, total, partials := s.value(values), 0.0, t.partials[:len(s.edges)]
+		s.differentiate(values, own, partials)
+		for j, partial := range partials {
+			if along := slopes[s.edges[j].slot]; along != 0 && partial != 0 {
+				total += float64(along * partial)
+			}
+		}
+		values[1+i], slopes[1+i] = own, total
+	}
+	return values[t.roots[0]], slopes[t.roots[0]]
 }
 
 func (t *Tape) sweepBack(adjoints []float64) {
@@ -76,8 +99,8 @@ func (t *Tape) sweepBack(adjoints []float64) {
 	}
 }
 
-// differentiate sets the step's derivative along each of its edges.
-func (s *step) differentiate(values, partials []float64) {
+// differentiate sets the derivative of the step, whose value is own, along each of its edges.
+func (s *step) differentiate(values []float64, own float64, partials []float64) {
 	switch s.op {
 	case Sum:
 		for i := range s.edges {
@@ -86,9 +109,9 @@ func (s *step) differentiate(values, partials []float64) {
 	case Product:
 		s.differentiateProduct(values, partials)
 	case Call:
-		partials[0] = s.function.derivative(values[s.edges[0].slot])
+		partials[0] = s.function.derivative(values[s.edges[0].slot], own)
 	case Power:
-		partials[0] = powerSlope(values[s.edges[0].slot], s.constant.float)
+		partials[0] = powerSlope(values[s.edges[0].slot], own, s.constant.float)
 	default:
 		partials[0], partials[1] = 1, 0
 		if values[s.edges[0].slot] < values[s.edges[1].slot] {

@@ -32,6 +32,9 @@ type bitRow struct {
 
 // finish gives each square as few bits as it can, or returns nil if the draft cannot cost less than limit.
 func (d *draft) finish(limit int) *Design {
+	if d == nil {
+		return nil
+	}
 	if knots := len(d.ends) - 2; d.style().Cost(2*knots+4*len(d.nodes), knots) >= limit || d.nesting() > d.style().Nesting {
 		return nil
 	}
@@ -80,20 +83,22 @@ func (d *draft) newBitPlan() *bitPlan {
 	// With many curves of high degree the rows would fill the memory, so one pass only
 	// learns the squares' effects, and a second keeps each curve's worst rows.
 	crowded := len(d.curves)*len(d.samples)*nodes > maxAdjoints
-	scratch := make([]float64, len(d.samples)*nodes)
 	for k := range d.curves {
-		rows := p.rowsOf(k, scratch)
-		if rows == nil {
+		rows := p.rowsOf(k)
+		switch {
+		case rows == nil:
 			return nil
-		}
-		if !crowded {
-			p.keep(rows)
+		case crowded:
+		case k == 0:
+			p.rows = rows
+		default:
+			p.rows = append(p.rows, rows...)
 		}
 	}
 	if crowded {
 		p.predict(p.bitsAt(math.Log2(float64(nodes))))
 		for k := range d.curves {
-			p.keep(p.worst(p.rowsOf(k, scratch)))
+			p.rows = append(p.rows, p.worst(p.rowsOf(k))...)
 		}
 	}
 	return p
@@ -105,9 +110,8 @@ const (
 )
 
 // rowsOf returns nil if the curve is out of tolerance even with true squares.
-func (p *bitPlan) rowsOf(k int, adjoints []float64) []bitRow {
-	clear(adjoints)
-	c, rows := p.curves[k], make([]bitRow, len(p.samples))
+func (p *bitPlan) rowsOf(k int) []bitRow {
+	c, rows, adjoints := p.curves[k], make([]bitRow, len(p.samples)), make([]float64, len(p.samples)*len(p.nodes))
 	for s, want := range p.wanted[k] {
 		rows[s] = bitRow{curve: k, sample: s, tolerance: c.toleranceOn(interval.Point(want.t)), adjoints: adjoints[s*len(p.nodes):][:len(p.nodes)]}
 		row := &rows[s]
@@ -122,15 +126,6 @@ func (p *bitPlan) rowsOf(k int, adjoints []float64) []bitRow {
 	return rows
 }
 
-func (p *bitPlan) keep(rows []bitRow) {
-	all := make([]float64, 0, len(rows)*len(p.nodes))
-	for _, row := range rows {
-		all = append(all, row.adjoints...)
-		row.adjoints = all[len(all)-len(p.nodes):]
-		p.rows = append(p.rows, row)
-	}
-}
-
 func (p *bitPlan) worst(rows []bitRow) (worst []bitRow) {
 	errs := make([]Errors, len(rows))
 	for s := range rows {
@@ -143,11 +138,14 @@ func (p *bitPlan) worst(rows []bitRow) (worst []bitRow) {
 		slices.SortStableFunc(rows, func(a, b bitRow) int { return cmp.Compare(load(b), load(a)) })
 		worst = append(worst, rows[:min(len(rows), worstRows)]...)
 	}
+	for r := range worst {
+		worst[r].adjoints = slices.Clone(worst[r].adjoints) // lets go of all the others
+	}
 	return worst
 }
 
 func (p *bitPlan) differentiate(row *bitRow) {
-	tolerance := row.tolerance
+	perValue, perSlope := 1/row.tolerance.Value, 1/row.tolerance.Slope
 	for _, use := range p.results[row.curve].uses {
 		row.adjoints[use.Node] = use.Weight
 	}
@@ -155,8 +153,12 @@ func (p *bitPlan) differentiate(row *bitRow) {
 		node, adjoint := &p.nodes[n], row.adjoints[n]
 		row.adjoints[n] = math.Abs(adjoint)
 		if node.squared {
-			p.greed[n].Value = max(p.greed[n].Value, math.Abs(adjoint)/tolerance.Value)
-			p.greed[n].Slope = max(p.greed[n].Slope, math.Abs(adjoint*node.line.slopes[row.sample])/tolerance.Slope)
+			if effect := math.Abs(adjoint) * perValue; effect > p.greed[n].Value {
+				p.greed[n].Value = effect
+			}
+			if effect := math.Abs(adjoint*node.line.slopes[row.sample]) * perSlope; effect > p.greed[n].Slope {
+				p.greed[n].Slope = effect
+			}
 			adjoint *= 2 * node.line.values[row.sample]
 		}
 		for _, use := range node.line.uses {
@@ -195,7 +197,7 @@ func (p *bitPlan) predict(bits []int) bool {
 			in = rough{in.value + weight*used.value, in.slope + weight*used.slope, in.steepness + weight*used.steepness}
 			terms += bits[use.Node] + 1
 		}
-		noise = n.errors(terms, in.steepness, p.style().Roundoff())
+		noise = n.errors(terms, in.steepness, p.style())
 		return rough{in.value + noise.Value, in.slope, in.steepness + n.steepest}, noise
 	}
 	inRange := true

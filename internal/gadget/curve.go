@@ -22,6 +22,7 @@ type curve struct {
 	reach, span interval.Interval // of u and of t
 	mirrors     []circuit.Mirror
 	sign, shift float64
+	lastZone    int
 	landmarks   []point // in order; see findLandmarks
 }
 
@@ -34,15 +35,38 @@ func newCurve(p *program.Program, reach interval.Interval, target Target, style 
 }
 
 func (c *curve) at(t float64) point {
-	var buffer [3]float64
-	buffer[0] = c.sign*t + c.shift
-	c.tape.Gradients(buffer[:1], buffer[1:2], buffer[2:])
-	return point{t, buffer[1], c.sign * buffer[2]}
+	value, slope := c.tape.Curve(c.sign*t + c.shift)
+	return point{t, value, c.sign * slope}
+}
+
+// atAll is at for points in order, of which many are landmarks.
+func (c *curve) atAll(ts []float64) []point {
+	points, known := make([]point, len(ts)), c.landmarks
+	for k, t := range ts {
+		for len(known) > 0 && known[0].t < t {
+			known = known[1:]
+		}
+		if len(known) > 0 && known[0].t == t {
+			points[k] = known[0]
+		} else {
+			points[k] = c.at(t)
+		}
+	}
+	return points
 }
 
 // factorsOn returns what multiplies the tolerance everywhere on the stretch.
 func (c *curve) factorsOn(t interval.Interval) (factors Errors) {
-	factors.Value, factors.Slope = c.Zones.Strictest(t)
+	if len(c.Zones) == 0 {
+		return Errors{1, 1}
+	}
+	// Callers mostly move along the curve, and so stay inside the zone that they last asked about.
+	if z := c.lastZone; !(t.Lo > c.Zones[z].From && (z+1 == len(c.Zones) || t.Hi < c.Zones[z+1].From)) {
+		_, c.lastZone = c.Zones.Touching(t)
+		factors.Value, factors.Slope = c.Zones.Strictest(t)
+		return factors
+	}
+	factors.Value, factors.Slope = c.Zones[c.lastZone].Value, c.Zones[c.lastZone].Slope
 	return factors
 }
 
@@ -51,12 +75,31 @@ func (c *curve) toleranceOn(t interval.Interval) Errors {
 	return Errors{c.Tolerance.Value * factors.Value, c.Tolerance.Slope * factors.Slope}
 }
 
+// fromZero reports whether hinges read an input as it is, so that knots near zero are known to many more digits.
+func (c *curve) fromZero() bool {
+	return c.ofInput && c.span.Lo > 0 && len(c.mirrors) == 0 && !program.FarFromZero(c.span)
+}
+
 // shortest is the least length at t that rounding leaves distinct, with room to spare.
 func (c *curve) shortest(t float64) float64 {
-	if c.ofInput && c.span.Lo > 0 && len(c.mirrors) == 0 && !FarFromZero(c.span) {
+	if c.fromZero() {
 		return 64 * c.style.Roundoff() * t
 	}
-	return c.style.Roundoff() * (128*c.reach.Width() + 16*c.reach.Mag())
+	return c.style.Shortest(c.reach)
+}
+
+// Shortest is the least length of a piece, for an argument in reach.
+func (s *Style) Shortest(reach interval.Interval) float64 {
+	return s.Noise() * (128*reach.Width() + 16*reach.Mag())
+}
+
+// knotGrid, unless it is zero, divides every knot, so that its distance from the floor of a kept argument needs no rounding.
+func (c *curve) knotGrid() float64 {
+	if !c.style.Steady || c.fromZero() {
+		return 0
+	}
+	_, exponent := math.Frexp(1.1 * c.span.Width())
+	return math.Ldexp(c.style.Roundoff(), exponent)
 }
 
 func (c *curve) landmarksIn(from, to float64) []point {

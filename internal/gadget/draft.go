@@ -1,8 +1,9 @@
 package gadget
 
 import (
-	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/sobolev/sobolev/internal/circuit"
 )
@@ -30,29 +31,22 @@ type draftNode struct {
 	room    float64 // how far errors may move the line
 }
 
-// line is a broken line through the pieces' ends plus multiples of nodes, with its samples.
+// line is a broken line through the pieces' ends plus multiples of nodes, with its samples. Lines share their slices, which never change.
 type line struct {
 	atEnds         []float64
 	uses           []circuit.Use // in order of node
 	values, slopes []float64
 }
 
-func (d *draft) addSample(t float64, piece int, wanted ...point) {
-	d.samples = append(d.samples, sample{t, piece})
-	if d.wanted == nil {
-		d.wanted = make([][]point, len(d.curves))
-	}
-	for k, p := range wanted {
-		d.wanted[k] = append(d.wanted[k], p)
-	}
-}
-
 // broken is the line through the given values at the pieces' ends.
 func (d *draft) broken(atEnds []float64) line {
 	l := line{atEnds: atEnds, values: make([]float64, len(d.samples)), slopes: make([]float64, len(d.samples))}
+	piece, slope := -1, 0.0
 	for k, s := range d.samples {
-		l.slopes[k] = d.slopeOn(atEnds, s.piece)
-		l.values[k] = atEnds[s.piece] + l.slopes[k]*(s.t-d.ends[s.piece])
+		if s.piece != piece {
+			piece, slope = s.piece, d.slopeOn(atEnds, s.piece)
+		}
+		l.values[k], l.slopes[k] = atEnds[piece]+slope*(s.t-d.ends[piece]), slope
 	}
 	return l
 }
@@ -61,12 +55,34 @@ func (d *draft) slopeOn(atEnds []float64, piece int) float64 {
 	return (atEnds[piece+1] - atEnds[piece]) / (d.ends[piece+1] - d.ends[piece])
 }
 
+// times returns factor·l + offset.
+func (l line) times(factor, offset float64) line {
+	mapped := func(from []float64, offset float64) []float64 {
+		to := make([]float64, len(from))
+		for k, v := range from {
+			to[k] = factor*v + offset
+		}
+		return to
+	}
+	if factor == 1 {
+		return line{mapped(l.atEnds, offset), l.uses, mapped(l.values, offset), l.slopes}
+	}
+	uses := slices.Clone(l.uses)
+	for k := range uses {
+		uses[k].Weight *= factor
+	}
+	return line{mapped(l.atEnds, offset), uses, mapped(l.values, offset), mapped(l.slopes, 0)}
+}
+
 func (d *draft) constant(value float64) line {
-	return d.broken(slices.Repeat([]float64{value}, len(d.ends)))
+	return line{atEnds: slices.Repeat([]float64{value}, len(d.ends)), values: slices.Repeat([]float64{value}, len(d.samples)), slopes: make([]float64, len(d.samples))}
 }
 
 // plus returns l + weight·other.
 func (l line) plus(weight float64, other line) line {
+	if weight == 0 {
+		return l
+	}
 	combine := func(a, b []float64) []float64 {
 		sum := make([]float64, len(a))
 		for k := range a {
@@ -96,10 +112,7 @@ const (
 
 // node scales l into (−1, 1), and returns l² or l itself in terms of a new node.
 func (d *draft) node(l line, squared bool) line {
-	radius, margin, room := 0.0, brokenMargin, brokenMargin/2
-	for _, v := range l.values {
-		radius = max(radius, math.Abs(v))
-	}
+	radius, margin, room := max(floats.Max(l.values), -floats.Min(l.values)), brokenMargin, brokenMargin/2
 	if radius == 0 {
 		return l
 	}
@@ -110,13 +123,11 @@ func (d *draft) node(l line, squared bool) line {
 		margin, room = margin+singleRoom, room+singleRoom/1.2
 	}
 	radius *= 1 + margin
-	result := d.constant(0)
-	d.nodes = append(d.nodes, draftNode{line: result.plus(1/radius, l), squared: squared, room: room})
-	result.uses = []circuit.Use{{Node: len(d.nodes) - 1, Weight: radius}}
-	copy(result.values, l.values)
-	copy(result.slopes, l.slopes)
+	d.nodes = append(d.nodes, draftNode{line: l.times(1/radius, 0), squared: squared, room: room})
+	result := line{make([]float64, len(d.ends)), []circuit.Use{{Node: len(d.nodes) - 1, Weight: radius}}, l.values, l.slopes}
 	if squared {
 		result.uses[0].Weight *= radius
+		result.values, result.slopes = make([]float64, len(l.values)), make([]float64, len(l.values))
 		for k, v := range l.values {
 			result.values[k], result.slopes[k] = v*v, 2*v*l.slopes[k]
 		}
@@ -131,8 +142,10 @@ func (d *draft) keep(l line) line {
 	if len(l.uses) == 0 || d.style().Flat {
 		return l
 	}
-	centre := d.constant((slices.Min(l.values) + slices.Max(l.values)) / 2)
-	return d.node(l.plus(-1, centre), false).plus(1, centre)
+	centre := l.middle()
+	return d.node(l.times(1, -centre), false).times(1, centre)
 }
+
+func (l line) middle() float64 { return (floats.Min(l.values) + floats.Max(l.values)) / 2 }
 
 func (d *draft) style() *Style { return d.curves[0].style }

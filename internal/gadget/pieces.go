@@ -229,6 +229,9 @@ func (m *marcher) longest(previous *piece, from, guess float64) *piece {
 	good, bad, stride := 0.0, math.Inf(1), 1.1
 	for trial := 0; good < rest && good*lengthPrecision < bad; trial++ {
 		to := from + guess
+		if grid := m.knotGrid(); grid > 0 {
+			to = math.Round(to/grid) * grid
+		}
 		if guess >= rest {
 			guess, to = rest, m.span.Hi
 		}

@@ -18,18 +18,21 @@ type Errors struct{ Value, Slope float64 }
 // Times scales both.
 func (e Errors) Times(factor float64) Errors { return Errors{e.Value * factor, e.Slope * factor} }
 
-func (e Errors) valuesOnly() bool { return math.IsInf(e.Slope, 1) }
+func (e Errors) valuesOnly() bool { return e.Slope > math.MaxFloat64 }
 
 // share is the larger of the two errors, each as a share of its tolerance; +Inf if it is NaN.
 func (e Errors) share(tolerance Errors) float64 {
-	share := math.Abs(e.Value) / tolerance.Value
+	value, slope := math.Abs(e.Value)/tolerance.Value, 0.0
 	if !tolerance.valuesOnly() {
-		share = max(share, math.Abs(e.Slope)/tolerance.Slope)
+		slope = math.Abs(e.Slope) / tolerance.Slope
 	}
-	if math.IsNaN(share) {
-		return math.Inf(1)
+	switch {
+	case value >= slope:
+		return value
+	case value < slope:
+		return slope
 	}
-	return share
+	return math.Inf(1)
 }
 
 // Target asks for one Curve step.
@@ -100,27 +103,36 @@ type contest struct {
 }
 
 func (c *contest) offer(d *draft) {
-	if d == nil {
-		return
-	}
 	if design := d.finish(c.limit); design != nil {
 		c.best, c.limit = design, design.Cost
 	}
 }
 
 func designAlone(whole *curve, limit int) (*Design, error) {
-	c := contest{limit: limit}
 	folded := whole.mirrored()
 	if len(folded.mirrors) > maxMirrors || !folded.findLandmarks() {
 		return nil, &Unreachable{Step: whole.Step, TooIntricate: true}
 	}
+	design := cheapest(whole, folded, limit)
+	// A mirror rounds the argument, and hides its zones.
+	if design == nil && whole.style.Steady && len(folded.mirrors) == 1 && whole.findLandmarks() {
+		design = cheapest(whole, whole, limit)
+	}
+	if design == nil {
+		return nil, &Unreachable{Step: whole.Step}
+	}
+	return design, nil
+}
+
+func cheapest(whole, folded *curve, limit int) *Design {
+	c := contest{limit: limit}
 	plain := folded
 	if len(folded.mirrors) == 1 && whole.findLandmarks() {
 		plain = whole // a polynomial gets a lone mirror for free, as its first fold
 	}
 	c.polynomials(plain, plain.wholeSpan(), lowDegree)
 	if c.best != nil && len(c.best.Bank.Nodes) <= 1 && whole.style.SquareLayers != 1 {
-		return c.best, nil
+		return c.best
 	}
 	even, isEven := folded.evenVariable()
 	if isEven {
@@ -140,8 +152,5 @@ func designAlone(whole *curve, limit int) (*Design, error) {
 			c.polynomials(folded, even, degree)
 		}
 	}
-	if c.best == nil {
-		return nil, &Unreachable{Step: whole.Step}
-	}
-	return c.best, nil
+	return c.best
 }

@@ -58,7 +58,7 @@ func (v variable) samplePoints(degree int) []float64 {
 
 func (c *contest) polynomials(target *curve, v variable, degree int) {
 	for _, coefs := range target.fitPolynomials(v, degree) {
-		c.offer(draftPolynomials([]*curve{target}, v, [][]float64{coefs}))
+		c.offer(draftPolynomials([]*curve{target}, v, [][]float64{coefs}, c.limit))
 	}
 }
 
@@ -141,8 +141,8 @@ func solveTriangle(columns [][]float64, right, sizes []float64) []float64 {
 	return coefs
 }
 
-// draftPolynomials builds Chebyshev sums from squares alone, on one basis.
-func draftPolynomials(curves []*curve, v variable, coefs [][]float64) *draft {
+// draftPolynomials builds Chebyshev sums from squares alone, on one basis. It may return nil if they would cost more than limit.
+func draftPolynomials(curves []*curve, v variable, coefs [][]float64, limit int) *draft {
 	d := &draft{curves: curves, ends: []float64{v.span.Lo, v.span.Hi}}
 	users := map[int]int{} // by degree
 	degree := 0
@@ -154,6 +154,10 @@ func draftPolynomials(curves []*curve, v variable, coefs [][]float64) *draft {
 			}
 		}
 	}
+	// Each degree takes about a square, unless the curves are even.
+	if d.style().Cost(minWeightsPerSquare, 1)*(len(users)-3) > limit {
+		return nil
+	}
 	ts := v.samplePoints(degree + 2)
 	for _, c := range curves {
 		for _, p := range c.landmarks {
@@ -161,12 +165,12 @@ func draftPolynomials(curves []*curve, v variable, coefs [][]float64) *draft {
 		}
 	}
 	slices.Sort(ts)
-	wanted := make([]point, len(curves))
-	for _, t := range slices.Compact(ts) {
-		for k, c := range curves {
-			wanted[k] = c.at(t)
-		}
-		d.addSample(t, 0, wanted...)
+	ts = slices.Compact(ts)
+	for _, t := range ts {
+		d.samples = append(d.samples, sample{t: t})
+	}
+	for _, c := range curves {
+		d.wanted = append(d.wanted, c.atAll(ts))
 	}
 
 	basis := d.chebyshev(v, degree, users)
@@ -202,8 +206,7 @@ func (d *draft) chebyshev(v variable, degree int, users map[int]int) map[int]lin
 	for k := range users {
 		need(k)
 	}
-	one := d.constant(1)
-	basis := map[int]line{0: one}
+	basis := map[int]line{0: d.constant(1)}
 	define := func(k int, l line) {
 		if basis[k] = l; squared[k] || users[k] > 1 {
 			basis[k] = d.keep(l)
@@ -212,11 +215,11 @@ func (d *draft) chebyshev(v variable, degree int, users map[int]int) map[int]lin
 	define(1, d.variable(v))
 	for k := 2; k <= degree+1; k += 2 {
 		if needed[k] {
-			define(k, d.constant(-1).plus(2, d.square(basis[k/2])))
+			define(k, d.square(basis[k/2]).times(2, -1))
 		}
 		if odd := k - 1; needed[odd] {
 			square := d.square(basis[odd/2].plus(1, basis[k/2]))
-			define(odd, square.plus(-0.5, basis[odd-1]).plus(-0.5, basis[k]).plus(-1, one).plus(-1, basis[1]))
+			define(odd, square.plus(-0.5, basis[odd-1]).plus(-0.5, basis[k]).plus(-1, basis[1]).times(1, -1))
 		}
 	}
 	return basis

@@ -73,7 +73,7 @@ func shared(curves []*curve, members []member, limit int) *Design {
 	for _, m := range members {
 		group, coefs = append(group, curves[m.index]), append(coefs, m.coefs)
 	}
-	return draftPolynomials(group, group[0].wholeSpan(), coefs).finish(limit)
+	return draftPolynomials(group, group[0].wholeSpan(), coefs, limit).finish(limit)
 }
 
 // forCrowd returns one bank for all members, unless one of two of them would cost nearly as little alone as its part of that bank.

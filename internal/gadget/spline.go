@@ -7,10 +7,11 @@ import (
 
 // Heuristics for splines.
 const (
-	maxPieces  = 10_000
-	maxWeights = 4_000_000
-	fewPieces  = 12   // up to here, a piece more or less changes the best share of the tolerance
-	lineShare  = 0.99 // lines have no squares to leave room for, only rounding
+	minWeightsPerSquare = 10
+	maxPieces           = 10_000
+	maxWeights          = 4_000_000
+	fewPieces           = 12   // up to here, a piece more or less changes the best share of the tolerance
+	lineShare           = 0.99 // lines have no squares to leave room for, only rounding
 )
 
 // weightsPerPiece counts a knot's hinge and its weight in each line, by degree.
@@ -31,6 +32,10 @@ func (c *contest) splines(target *curve, degree, most int) {
 	}
 	// A row's rounding grows as the cube of its pieces in a square's argument, and as their square elsewhere.
 	switch {
+	case target.style.Steady && degree > 1:
+		most = min(most, int(math.Sqrt(0.01/target.style.Roundoff())))
+	case target.style.Steady && target.style.Nesting > 0:
+		most = min(most, maxPieces)
 	case degree > 1:
 		most = min(most, int(math.Cbrt(0.05/target.style.Roundoff())))
 	case target.style.Nesting > 0:
@@ -39,7 +44,8 @@ func (c *contest) splines(target *curve, degree, most int) {
 	for _, sign := range signs {
 		for _, share := range shares {
 			m := marcher{curve: target, degree: degree, share: share, sign: sign}
-			pieces := m.march(min(most, c.limit/target.style.Cost(weightsPerPiece[degree], 1)+1))
+			spare := c.limit - degree/2*target.style.Cost(minWeightsPerSquare, 1)
+			pieces := m.march(min(most, spare/target.style.Cost(weightsPerPiece[degree], 1)+1))
 			if pieces == nil {
 				break
 			}
@@ -54,7 +60,8 @@ func (c *contest) splines(target *curve, degree, most int) {
 }
 
 func (c *contest) offerPieces(m *marcher, pieces []*piece) {
-	d := &draft{curves: []*curve{m.curve}, ends: []float64{m.span.Lo}}
+	count := len(m.landmarks) + len(pieces)*len(pieces[len(pieces)/2].samples)
+	d := &draft{curves: []*curve{m.curve}, ends: []float64{m.span.Lo}, samples: make([]sample, 0, count), wanted: [][]point{make([]point, 0, count)}}
 	order := m.degree
 	if m.Tolerance.valuesOnly() {
 		order++
@@ -62,8 +69,9 @@ func (c *contest) offerPieces(m *marcher, pieces []*piece) {
 	d.piecesGrowth = float64(m.style.Cost(weightsPerPiece[m.degree], 1)*len(pieces)) / float64(order)
 	for i, p := range pieces {
 		d.ends = append(d.ends, p.to())
-		for _, at := range slices.Concat(p.samples[:1], m.landmarksIn(p.from(), p.to()), p.samples[1:]) {
-			d.addSample(at.t, i, at)
+		d.wanted[0] = append(append(append(d.wanted[0], p.samples[0]), m.landmarksIn(p.from(), p.to())...), p.samples[1:]...)
+		for _, at := range d.wanted[0][len(d.samples):] {
+			d.samples = append(d.samples, sample{at.t, i})
 		}
 	}
 	if m.degree == 4 {
@@ -74,7 +82,7 @@ func (c *contest) offerPieces(m *marcher, pieces []*piece) {
 	for i, p := range pieces {
 		parabolas[i] = p.p2
 	}
-	c.offer(d.through(pieces, d.parabolas(parabolas)))
+	c.offer(d.through(pieces, d.withParabolas(d.constant(0), parabolas)))
 }
 
 // through completes a draft: a broken line takes curved through the pieces' ends.
@@ -88,16 +96,17 @@ func (d *draft) through(pieces []*piece, curved line) *draft {
 	return d
 }
 
-// parabolas has the given coefficient of s² on each piece. One square serves
+// withParabolas adds to a line the given multiple of s² on each piece. One square serves
 // the convex pieces and one the concave; each rests on the other's.
-func (d *draft) parabolas(coefs []float64) line {
-	total := d.constant(0)
+func (d *draft) withParabolas(total line, coefs []float64) line {
 	for _, sign := range []float64{1, -1} {
 		slopes := make([]float64, len(coefs))
 		for i, coef := range coefs {
 			slopes[i] = math.Sqrt(max(sign*coef, 0))
 		}
-		total = total.plus(sign, d.square(d.broken(zigzag(slopes))))
+		if slices.Max(slopes) != 0 {
+			total = total.plus(sign, d.square(d.broken(zigzag(slopes))))
+		}
 	}
 	return total
 }
@@ -142,15 +151,20 @@ func (c *contest) offerQuartics(d *draft, pieces []*piece, sign float64) {
 	for i := range v {
 		v[i] = inner[i] - w[i]*w[i]
 	}
-	for _, variant := range []int{-1, 0, 1} {
+	wLine, vLine := d.broken(w), d.broken(v)
+	for _, variant := range []int{-1, 1, 0} {
+		// Without a multiple of w², it takes a fourth square, which each piece pays a weight for.
+		if variant == 0 && c.best != nil && len(pieces) > 4*fewPieces {
+			break
+		}
 		d.nodes = nil
-		wSquared := d.square(d.broken(w))
+		wSquared := d.square(wLine)
 		if variant != 0 {
 			wSquared = d.keep(wSquared)
 		}
-		sum := wSquared.plus(1, d.broken(v))
-		centre := (slices.Min(sum.values) + slices.Max(sum.values)) / 2
-		curved := d.constant(0).plus(sign, d.square(sum.plus(-centre, d.constant(1))))
+		sum := wSquared.plus(1, vLine)
+		centre := sum.middle()
+		curved := d.square(sum.times(1, -centre)).times(sign, 0)
 
 		missing := make([]float64, len(pieces)) // of s², in multiples of what w² has
 		for i, p := range pieces {
@@ -163,6 +177,6 @@ func (c *contest) offerQuartics(d *draft, pieces []*piece, sign float64) {
 		for i := range missing {
 			missing[i] = (missing[i] - multiple) * slopes[i] * slopes[i]
 		}
-		c.offer(d.through(pieces, curved.plus(multiple, wSquared).plus(1, d.parabolas(missing))))
+		c.offer(d.through(pieces, d.withParabolas(curved.plus(multiple, wSquared), missing)))
 	}
 }

@@ -19,6 +19,8 @@ type Style struct {
 	Nesting int
 	// Flat spends no layer on a neuron that only keeps or mirrors a value.
 	Flat bool
+	// Steady spends weights and layers on rounding less.
+	Steady bool
 	// Budget, unless it is zero, is a cost past which no design is of use.
 	Budget int
 }
@@ -40,13 +42,21 @@ func (s *Style) Cost(weights, relus int) int {
 func (s *Style) limit() int { return cmp.Or(s.Budget, s.Cost(maxWeights, maxWeights)) }
 
 // MaxBits is where a square's cells come down to the size of its own rounding errors.
-func (s *Style) MaxBits() int { return int(-math.Log2(s.Roundoff())) - 10 }
+func (s *Style) MaxBits() int { return int(-math.Log2(s.Noise())) - 10 }
+
+// Noise is the unit in which rounding is estimated. Its factors are fitted to what the prover finds.
+func (s *Style) Noise() float64 {
+	if s.Steady {
+		return s.Roundoff() / 8
+	}
+	return s.Roundoff() * 0.7
+}
 
 // SquareErrors are those of a square of so many bits on [−1, 1]. The rounding in
 // them is an estimate of what the prover finds.
 func (s *Style) SquareErrors(bits int) Errors {
 	cell := math.Ldexp(2, -bits)
-	return Errors{cell*cell/8 + 100*s.Roundoff(), cell + 1200*s.Roundoff()}
+	return Errors{cell*cell/8 + 100*s.Noise(), cell + 1200*s.Noise()}
 }
 
 // BitsFor is the least number of bits, not rounded, that meets a tolerance. It is +Inf if none does.
@@ -70,7 +80,7 @@ func (s *Style) Fold(bits, terms int) (best Fold, found bool) {
 	try := func(levels []circuit.Level) {
 		for _, kept := range []bool{false, true} {
 			f := measure(circuit.Square{Kept: kept, Levels: levels}, terms)
-			fits := (s.SquareLayers == 0 || f.layers <= s.SquareLayers) && (!kept || !s.Flat) &&
+			fits := (s.SquareLayers == 0 || f.layers <= s.SquareLayers) && (!kept || !s.Flat) && (kept || !s.Steady || s.Flat) &&
 				(len(levels) == bits || 8*f.drift*s.Roundoff() < math.Ldexp(1, -bits))
 			if fits && (!found || s.Cost(f.Weights+f.Terms, f.Relus) < s.Cost(best.Weights+best.Terms, best.Relus)) {
 				best, found = f, true
@@ -81,6 +91,9 @@ func (s *Style) Fold(bits, terms int) (best Fold, found bool) {
 	halving := slices.Repeat([]circuit.Level{{Ways: 2}}, bits)
 	for j := 1; j < bits-2; j += 2 {
 		halving[j].Keep = circuit.KeptBefore
+	}
+	if s.Steady && bits > 1 {
+		halving[0].Keep = circuit.KeptBefore // the first fold's two terms are the largest, and cancel
 	}
 	if try(halving); found {
 		return best, true

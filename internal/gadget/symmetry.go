@@ -37,7 +37,7 @@ func (c *curve) mirrored() *curve {
 			folded.sign, folded.shift = -folded.sign, folded.shift+2*axis*folded.sign
 		}
 		folded.span = interval.Interval{Lo: min(span.Lo, 2*axis-span.Hi), Hi: axis}
-		folded.mirrors = append(folded.mirrors, circuit.Mirror{At: axis, Kept: len(folded.mirrors)%2 == 1})
+		folded.mirrors = append(folded.mirrors, circuit.Mirror{At: axis, Kept: len(folded.mirrors)%2 == 1 || c.style.Steady})
 	}
 	if len(folded.mirrors) == 0 {
 		return c

@@ -28,6 +28,8 @@ func (c Case) String() string {
 		text string
 	}{
 		{o.Relative, "--relative"},
+		{o.GradEps != nil, "--grad-eps " + strings.Trim(fmt.Sprint(o.GradEps), "[]")},
+		{o.ExactAt != nil, "--exact-at " + c.exactPoint()},
 		{o.Setting.Single, "--precision float32"},
 		{o.Setting.Clamp, "--clamp"},
 		{o.Minimize == compile.Relus, "--minimize relus"},
@@ -42,11 +44,22 @@ func (c Case) String() string {
 	return strings.Join(parts, " ") + " -- '" + strings.Join(c.Source.Formulas, "' '") + "'"
 }
 
+func (c Case) exactPoint() string {
+	var parts []string
+	for i, x := range c.Options.ExactAt {
+		parts = append(parts, fmt.Sprintf("%c=%v", inputNames[i], x))
+	}
+	return strings.Join(parts, ",")
+}
+
+const inputNames = "xyzw"
+
 type generator struct {
 	*rand.Rand
 	// variables are the inputs, each written so that it ranges over a few units.
 	variables []string
-	kinks     bool // whether kinks may be put on curved arguments
+	point     []float64 // one in the box
+	kinks     bool      // whether kinks may be put on curved arguments
 }
 
 // NewCase makes the case of a seed.
@@ -56,10 +69,16 @@ func NewCase(seed uint64) Case {
 	c.Options = g.options()
 	g.kinks = c.Options.Norm.S < 1
 	for i := range 1 + g.IntN(2) + g.IntN(3) {
-		c.Source.Variables = append(c.Source.Variables, g.input(string("xyzw"[i]), c.Options.Setting.Single))
+		c.Source.Variables = append(c.Source.Variables, g.input(inputNames[i:i+1], c.Options.Setting.Single))
 	}
 	for range 1 + g.IntN(5)/4 {
 		c.Source.Formulas = append(c.Source.Formulas, g.formula())
+	}
+	if c.Options.Side == compile.EitherSide && g.oneIn(15) {
+		c.Options.ExactAt = g.point
+	}
+	if c.Options.Norm.S == 1 && g.oneIn(10) {
+		c.Options.GradEps = []float64{c.Options.Eps[0] * pick(g, 1.0, 2, 10)}
 	}
 	return c
 }
@@ -70,7 +89,7 @@ func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
 
 func (g *generator) options() compile.Options {
 	inf := math.Inf(1)
-	var o compile.Options
+	o := compile.Options{Terse: true}
 	o.Relative, o.Norm = true, pick(g, norm.Default(), norm.Default(), norm.Default(), norm.Default(), norm.Default(),
 		norm.Norm{P: inf}, norm.Norm{P: inf}, norm.Norm{P: 2}, norm.Norm{S: 1, P: 2}, norm.Norm{S: 0.5, P: 2})
 	o.Setting.Single, o.Setting.Clamp = g.oneIn(6), g.oneIn(10)
@@ -108,7 +127,7 @@ func (g *generator) input(name string, single bool) string {
 		}
 		written = fmt.Sprintf("(%s - %g)", name, shift)
 	}
-	g.variables = append(g.variables, written)
+	g.variables, g.point = append(g.variables, written), append(g.point, (2*lo+hi)/3*scale+shift)
 	return fmt.Sprintf("%s=%g:%g", name, lo*scale+shift, hi*scale+shift)
 }
 

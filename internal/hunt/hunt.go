@@ -15,9 +15,15 @@ type Verdict uint8
 const (
 	Sound    Verdict = iota // built, and no fault was found
 	IllPosed                // no network can meet the request
+	TooSteep                // a fractional norm is asked for where the slope is unbounded, which the method does not cover
 	Refused                 // though a network may exist
+	TooSlow                 // the context ended first
 	Unsound                 // a proved claim failed
 )
+
+func (v Verdict) String() string {
+	return [...]string{"sound", "ill-posed", "too steep", "refused", "too slow", "UNSOUND"}[v]
+}
 
 // Outcome is what came of one case.
 type Outcome struct {
@@ -36,9 +42,14 @@ func Run(ctx context.Context, c Case, seed uint64, runs int) Outcome {
 		return Outcome{Verdict: IllPosed, Reason: err}
 	}
 	result, err := compile.Compile(ctx, problem, c.Options)
-	if errors.Is(err, compile.ErrNoNetwork) {
+	switch {
+	case errors.Is(err, compile.ErrNoNetwork):
 		return Outcome{Verdict: IllPosed, Reason: err}
-	} else if err != nil {
+	case errors.Is(err, compile.ErrTooSteep):
+		return Outcome{Verdict: TooSteep, Reason: err}
+	case err != nil && ctx.Err() != nil:
+		return Outcome{Verdict: TooSlow, Reason: err}
+	case err != nil:
 		return Outcome{Verdict: Refused, Reason: err}
 	}
 	tightness, err := Search(problem, result, seed, runs)

@@ -7,6 +7,9 @@ import (
 	"github.com/sobolev/sobolev/relu"
 )
 
+// rangeSlack is within what the contract of relu.Chain allows beyond the shifts that it makes.
+const rangeSlack = 1 + 0x1p-12
+
 // CoveredBy returns the first of a valid model's bounds and ranges that the proved ones do not imply.
 func (m *Model) CoveredBy(bounds []Bound, ranges []relu.Range) error {
 	for o, stated := range m.Bounds {
@@ -26,6 +29,10 @@ func (m *Model) CoveredBy(bounds []Bound, ranges []relu.Range) error {
 	for neuron, stated := range m.Ranges {
 		if !interval.Interval(stated).Encloses(interval.Interval(ranges[neuron])) {
 			return fmt.Errorf("the range stated for neuron %d is narrower than can be proved", neuron)
+		}
+		// The dense chain shifts its carries by the stated ranges, and the proof counts the rounding of that.
+		if stated.Hi > rangeSlack*max(ranges[neuron].Hi, 0) && neuron < m.Network.Neurons()-len(m.Outputs) {
+			return fmt.Errorf("the range stated for neuron %d is wider than the proof allows for", neuron)
 		}
 	}
 	return nil

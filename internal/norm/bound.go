@@ -9,7 +9,8 @@ import (
 
 // Bound gives a proved upper bound on the norm, for S ≤ 1, of a Lipschitz
 // function on box whose size is at most value everywhere and whose i-th
-// derivative is at most gradient[i]. For S = 0 the gradient is not read.
+// derivative is at most gradient[i]: everywhere, or in the mean of power P, which
+// for 0 < S < 1 must be at least 2. For S = 0 the gradient is not read.
 func (n Norm) Bound(box []interval.Interval, value float64, gradient []float64) float64 {
 	parts := []float64{value}
 	switch {
@@ -38,7 +39,7 @@ func (n Norm) rootOfExp(log interval.Interval) float64 {
 }
 
 // fractionalSeminorm bounds the seminorm for a unit volume. The difference of
-// two values at distance r is at most min(2·value, lipschitz·r); integrating that
+// two values at distance r is at most min(2·value, lipschitz·r) in the mean; integrating that
 // over all of ℝᵈ gives ω·(2·value)^(p(1−s))·lipschitz^(sp) / (p·s·(1−s)).
 func (n Norm) fractionalSeminorm(dimension int, value, lipschitz float64) float64 {
 	if value == 0 || lipschitz == 0 {

@@ -60,6 +60,14 @@ type Extent struct {
 // Scale is the output's range. One that never varies has no scale of its own, and borrows one.
 func (e Extent) Scale() float64 { return cmp.Or(e.Spread, e.Size, 1) }
 
+// scaleIn is what a relative tolerance is a share of. A fractional norm lies between the range and the steepest slope, and so does its scale.
+func (e Extent) scaleIn(n Norm) float64 {
+	if !n.Fractional() {
+		return e.Scale()
+	}
+	return e.Scale() * math.Pow(max(slices.Max(e.Slopes)/e.Scale(), 1), n.S)
+}
+
 // Limits is a tolerance as it applies to one output.
 type Limits struct {
 	Box  []interval.Interval
@@ -84,7 +92,7 @@ func (t *Tolerance) For(output int, box []interval.Interval, extent Extent) Limi
 	}
 	if t.Relative {
 		ofOne := t.Norm.OfOne(box)
-		l.Whole *= ofOne * extent.Scale()
+		l.Whole *= ofOne * extent.scaleIn(t.Norm)
 		for i, side := range box {
 			l.Derivatives[i] *= ofOne * cmp.Or(extent.Slopes[i], extent.Scale()/side.Width())
 		}

@@ -15,6 +15,8 @@ const MaxDerivatives = 20_000_000
 // records them and refers to steps by number, so the steps that given choices
 // produce must never change.
 type Choices struct {
+	// Centre measures inputs that are far from zero from a number in their range.
+	Centre bool `json:"centre,omitempty"`
 	// Cuts are nodes that get a step of their own, even inside a function of one variable.
 	Cuts []formula.ID `json:"cuts,omitempty"`
 	// Factor takes common factors out of sums of products.
@@ -22,6 +24,7 @@ type Choices struct {
 	// JoinPowers makes one power of those of a base that is never negative.
 	JoinPowers bool       `json:"join_powers,omitempty"`
 	Logarithms Logarithms `json:"logarithms,omitempty"`
+	Roots      Roots      `json:"roots,omitempty"`
 	// ThroughKinks lets a curve hold kinks, such as that of max(0, u)², which the curve as a whole may smooth out.
 	ThroughKinks bool `json:"through_kinks,omitempty"`
 }
@@ -49,7 +52,10 @@ func Lower(problem *formula.Problem, choices Choices) (*Program, error) {
 	for _, pass := range []struct {
 		chosen  bool
 		rewrite func() []formula.ID
-	}{{choices.JoinPowers, l.withPowersJoined}, {choices.Logarithms != NoLogarithms, l.inLogarithms}} {
+	}{
+		{choices.Centre, l.centred}, {choices.JoinPowers, l.withPowersJoined},
+		{choices.Logarithms != NoLogarithms, l.inLogarithms}, {choices.Roots != NoRoots, l.withRootsTaken},
+	} {
 		if before := equal; pass.chosen {
 			rewritten := pass.rewrite()
 			equal, l.sources = func(id formula.ID) formula.ID { return rewritten[before(id)] }, nil
@@ -80,12 +86,12 @@ func Lower(problem *formula.Problem, choices Choices) (*Program, error) {
 }
 
 // source is the earliest node of which id is a function on its own, without kinks unless that is chosen;
-// it is id itself where several variables meet.
+// it is id itself where several variables meet, and for a group.
 func (l *lowering) source(id formula.ID) formula.ID {
 	for next := formula.ID(len(l.sources)); next <= id; next++ {
 		source := next
 		operands := slices.DeleteFunc(slices.Clone(l.Graph.Operands(next)), func(o formula.ID) bool { return l.Graph.Node(o).IsConstant() })
-		if len(operands) > 0 && (l.Graph.Node(next).Op != formula.Max || l.choices.ThroughKinks) {
+		if node := l.Graph.Node(next); len(operands) > 0 && !node.IsGroup() && (node.Op != formula.Max || l.choices.ThroughKinks) {
 			first := l.variable(operands[0])
 			if !slices.ContainsFunc(operands[1:], func(o formula.ID) bool { return l.variable(o) != first }) {
 				source = first
@@ -117,6 +123,8 @@ func (l *lowering) step(id formula.ID) int {
 func (l *lowering) lower(id formula.ID) int {
 	node := *l.Graph.Node(id) // a copy, as the graph grows below
 	switch {
+	case node.IsGroup():
+		return l.step(node.Args[0])
 	case node.Op == formula.Sum:
 		return l.sum(id, node)
 	case node.Op == formula.Max:

@@ -25,11 +25,11 @@ var shapeSlack = [3]float64{0.02, 0.08, 0.5}
 // Profile encloses one curve tightly on any interval. It remembers its answers,
 // so it serves one goroutine only.
 type Profile struct {
-	tape    *formula.Tape
-	orders  int // how many of a Shape's entries are wanted
-	in, out []series.Series
-	cells   map[interval.Interval]jet
-	shapes  map[interval.Interval]Shape
+	tape              *formula.Tape
+	orders            int // how many of a Shape's entries are wanted
+	in, out           []series.Series
+	cells             map[interval.Interval]jet
+	sharpened, shapes map[interval.Interval]Shape
 }
 
 // jet holds Taylor coefficients, one more than a Shape for the centred forms.
@@ -45,7 +45,7 @@ func NewProfile(tape *formula.Tape, curvature bool) *Profile {
 		tape: tape, orders: orders,
 		in:    []series.Series{make(series.Series, orders+1)},
 		out:   []series.Series{make(series.Series, orders+1)},
-		cells: map[interval.Interval]jet{}, shapes: map[interval.Interval]Shape{},
+		cells: map[interval.Interval]jet{}, sharpened: map[interval.Interval]Shape{}, shapes: map[interval.Interval]Shape{},
 	}
 }
 
@@ -84,6 +84,9 @@ func (p *Profile) plain(u interval.Interval) Shape {
 // centred sharpens the plain enclosures by Taylor's theorem about the middle,
 // and by the values at the ends where the curve is monotone.
 func (p *Profile) centred(u interval.Interval) Shape {
+	if s, known := p.sharpened[u]; known {
+		return s
+	}
 	wide, mid := p.jet(u), p.jet(interval.Point(u.Mid()))
 	t := u.Shift(-u.Mid())
 	s := p.plain(u)
@@ -95,6 +98,7 @@ func (p *Profile) centred(u interval.Interval) Shape {
 	if s[1].IsFinite() && (s[1].Lo >= 0 || s[1].Hi <= 0) {
 		s[0] = s[0].Intersect(p.jet(interval.Point(u.Lo))[0].Hull(p.jet(interval.Point(u.Hi))[0]))
 	}
+	remember(p.sharpened, u, s)
 	return s
 }
 
@@ -123,7 +127,7 @@ func (p *Profile) refine(u interval.Interval) Shape {
 		var next []interval.Interval
 		for _, cell := range level {
 			shape := p.centred(cell)
-			mid := cell.Mid()
+			mid := roundMiddle(cell)
 			if depth == maxProfileDepth || cells > maxProfileCells || mid <= cell.Lo || mid >= cell.Hi || p.close(shape, seen) {
 				result = result.hull(shape)
 				continue
@@ -133,6 +137,18 @@ func (p *Profile) refine(u interval.Interval) Shape {
 		level = next
 	}
 	return result
+}
+
+// roundMiddle is the roundest binary number near the middle of u. Overlapping
+// intervals that are cut there soon come to the same cells, which are remembered.
+func roundMiddle(u interval.Interval) float64 {
+	_, exponent := math.Frexp(u.Width())
+	for step := exponent; step > exponent-3; step-- {
+		if round := math.Ldexp(math.Round(math.Ldexp(u.Mid(), -step)), step); math.Abs(round-u.Mid()) <= u.Width()/4 {
+			return round
+		}
+	}
+	return u.Mid()
 }
 
 // close reports whether bisection has little left to gain.

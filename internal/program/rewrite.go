@@ -26,6 +26,9 @@ func (r *rewriter) rebuilt(id formula.ID, node *formula.Node) formula.ID {
 	if !slices.ContainsFunc(g.Operands(id), func(o formula.ID) bool { return r.rewritten[o] != o }) {
 		return id
 	}
+	if node.IsGroup() {
+		return g.Group(r.rewritten[node.Args[0]])
+	}
 	switch node.Op {
 	case formula.Sum:
 		terms := slices.Clone(node.Terms)

@@ -57,9 +57,12 @@ func (g *gadgets) bound(ctx context.Context) error {
 			}
 		}
 	}
-	underflow := noise{gradient: g.rounding.derivativeUnderflow()}
 	for o, s := range g.program.Outputs {
-		g.outputs = append(g.outputs, g.rounding.output(o, g.cert.Steps[s].Reach.Shift(g.cert.Shift(o))).plus(underflow))
+		g.outputs = append(g.outputs, g.rounding.output(o, g.cert.Steps[s].Reach.Shift(g.cert.Shift(o))))
+	}
+	underflow := noise{gradient: g.rounding.derivativeUnderflow()}
+	for o := range g.outputs {
+		g.outputs[o] = g.outputs[o].plus(underflow)
 	}
 	return g.explain(nil)
 }

@@ -18,6 +18,7 @@ type walk struct {
 	// How far the network's value and gradient may be from the exact ones, for each step on the current box.
 	values, gradients []float64
 	slivers           *slivers
+	average           *average
 	proof             *Proof
 }
 
@@ -30,6 +31,9 @@ func (g *gadgets) propagate(ctx context.Context) (*Proof, error) {
 		gradients: make([]float64, g.program.Derivatives),
 		slivers:   newSlivers(g.program),
 		proof:     &Proof{Outputs: make([]Bound, len(g.program.Outputs))},
+	}
+	if g.cert.Gradients == circuit.Lipschitz && g.cert.Power > 0 {
+		w.average = newAverage(g.program, g.rounding.ranges[:len(g.program.Box)], g.cert.Power)
 	}
 	for o := range w.proof.Outputs {
 		w.proof.Outputs[o].Error = interval.Point(g.cert.Shift(o))
@@ -55,11 +59,11 @@ func (g *gadgets) propagate(ctx context.Context) (*Proof, error) {
 	if len(pending) > 0 {
 		return nil, errPartition
 	}
-	w.addSlivers()
+	w.takeMeans()
 	return w.proof, nil
 }
 
-func (w *walk) addSlivers() {
+func (w *walk) takeMeans() {
 	var means []float64
 	if w.cert.Power > 0 {
 		means = w.slivers.means(w.program, w.rounding.ranges[:len(w.program.Box)], w.cert.Power)
@@ -70,7 +74,11 @@ func (w *walk) addSlivers() {
 			continue
 		}
 		for j, mean := range program.GradientOf(step, means) {
-			bound.MeanGradient[step.Inputs[j]] = add(bound.MeanGradient[step.Inputs[j]], mean)
+			if input := step.Inputs[j]; w.average != nil {
+				bound.MeanGradient[input] = min(bound.Gradient[input], w.average.mean(o, input))
+			} else {
+				bound.MeanGradient[input] = add(bound.Gradient[input], mean)
+			}
 		}
 	}
 }
@@ -78,6 +86,7 @@ func (w *walk) addSlivers() {
 func (w *walk) box(box []interval.Interval) error {
 	w.exact.Box = box
 	clear(w.gradients)
+	w.average.enter(box)
 	for s := range w.program.Steps {
 		w.encloser.Step(w.exact, s, w.cert.KinkMargin)
 		if err := w.step(s); err != nil {
@@ -97,6 +106,9 @@ func (w *walk) box(box []interval.Interval) error {
 		for j, e := range program.GradientOf(step, w.gradients) {
 			input := step.Inputs[j]
 			bound.Gradient[input] = max(bound.Gradient[input], add(e, w.perUnit(w.outputs[o], input)))
+			if w.average != nil {
+				w.average.add(o, input, add(min(e, program.GradientOf(step, w.average.errors)[j]), w.perUnit(w.outputs[o], input)))
+			}
 		}
 	}
 	return nil
@@ -128,11 +140,21 @@ func (w *walk) step(s int) error {
 	}
 	own := w.steps[s].own.plus(w.steps[s].kept)
 	w.values[s] = add(value, own.value)
-	gradient := program.GradientOf(step, w.gradients)
-	for j, input := range step.Inputs {
-		gradient[j] = add(gradient[j], w.perUnit(own, input))
+	for _, errors := range w.kindsOfError() {
+		gradient := program.GradientOf(step, errors)
+		for j, input := range step.Inputs {
+			gradient[j] = add(gradient[j], w.perUnit(own, input))
+		}
 	}
 	return nil
+}
+
+// kindsOfError returns the flat arrays of gradient errors: the pointwise ones, and any means.
+func (w *walk) kindsOfError() [][]float64 {
+	if w.average == nil {
+		return [][]float64{w.gradients}
+	}
+	return [][]float64{w.gradients, w.average.errors}
 }
 
 // chain adds what the k-th argument passes on: the error of its gradient times
@@ -141,10 +163,12 @@ func (w *walk) chain(s, k int, size, partialError float64) {
 	step := &w.program.Steps[s]
 	w.slivers.gains[s][k] = max(w.slivers.gains[s][k], size)
 	arg := &w.program.Steps[step.Args[k]]
-	exact, errs := program.GradientOf(arg, w.exact.Gradients), program.GradientOf(arg, w.gradients)
-	gradient := program.GradientOf(step, w.gradients)
-	for j, slot := range step.Slots[k] {
-		gradient[slot] = add(gradient[slot], add(mul(size, errs[j]), mul(partialError, exact[j].Mag())))
+	exact := program.GradientOf(arg, w.exact.Gradients)
+	for _, errors := range w.kindsOfError() {
+		errs, gradient := program.GradientOf(arg, errors), program.GradientOf(step, errors)
+		for j, slot := range step.Slots[k] {
+			gradient[slot] = add(gradient[slot], add(mul(size, errs[j]), mul(partialError, exact[j].Mag())))
+		}
 	}
 }
 
@@ -167,43 +191,4 @@ func (w *walk) product(s int) float64 {
 		w.chain(s, k, add(w.exact.Values[other].Mag(), partialError), partialError)
 	}
 	return add(mul(add(w.exact.Values[a].Mag(), w.values[a]), w.values[b]), mul(w.exact.Values[b].Mag(), w.values[a]))
-}
-
-func (w *walk) kink(s int) (float64, error) {
-	step := &w.program.Steps[s]
-	a, b := step.Args[0], step.Args[1]
-	doubt := add(add(w.values[a], w.values[b]), w.steps[s].own.value)
-	lead, jump := w.encloser.Lead(w.exact, s)
-	if lead.Mig() > doubt {
-		winner := 0
-		if lead.Hi < 0 {
-			winner = 1
-		}
-		w.chain(s, winner, 1, 0)
-		return w.values[step.Args[winner]], nil
-	}
-
-	gradient := program.GradientOf(step, w.gradients)
-	w.chain(s, 0, 1, 0)
-	first := slices.Clone(gradient)
-	clear(gradient)
-	w.chain(s, 1, 1, 0)
-	excused := w.cert.Gradients == circuit.EitherBranch && step.Exact
-	for j := range gradient {
-		gradient[j] = max(gradient[j], first[j])
-		if !excused {
-			gradient[j] = add(gradient[j], jump[j].Mag()) // the network may be on the other branch
-		}
-	}
-	if excused {
-		if doubt > w.cert.KinkMargin {
-			return 0, &Failure{Cause: KinkMoves, Step: s, Found: interval.Symmetric(doubt)}
-		}
-		w.proof.KinkMargin, w.slivers.margins[s] = max(w.proof.KinkMargin, doubt), max(w.slivers.margins[s], doubt)
-		largest := program.GradientOf(step, w.slivers.jumps)
-		for j := range largest {
-			largest[j] = max(largest[j], jump[j].Mag())
-		}
-	}
-	return max(w.values[a], w.values[b]), nil
 }

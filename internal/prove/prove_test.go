@@ -117,6 +117,34 @@ func TestAWeightOutOfPlaceIsRejected(t *testing.T) {
 	}
 }
 
+// A subtotal is lifted off zero by its bias. Without that it would still sum rightly, but could switch off.
+func TestASubtotalMustStayOn(t *testing.T) {
+	problem := parse(t, "sin(3*x)*exp(y)", "x=0:1")
+	options := compile.Options{Tolerance: norm.Tolerance{Eps: []float64{1e-3}, Norm: norm.Default()}, Setting: circuit.Setting{Single: true}}
+	result, err := compile.Compile(t.Context(), problem, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	network, cert, subtotals := result.Network, certificateOf(t, result), 0
+	for neuron := network.Inputs(); neuron < network.Inputs()+network.Hidden(); neuron++ {
+		if slices.Contains(cert.Neurons, neuron) {
+			continue
+		}
+		subtotals++
+		bias := &network.Bias[neuron-network.Inputs()]
+		lift := *bias
+		if *bias = 0; subtotals%8 == 1 {
+			if _, err := prove.Prove(t.Context(), problem, network, cert); err == nil {
+				t.Errorf("neuron %d is proved without its bias", neuron)
+			}
+		}
+		*bias = lift
+	}
+	if subtotals == 0 {
+		t.Error("the network has no subtotal, so nothing was tested")
+	}
+}
+
 func TestAPartitionMustCoverTheBox(t *testing.T) {
 	problem, result := build(t)
 	for _, splits := range [][]int{nil, {0, circuit.Leaf}, {circuit.Leaf, circuit.Leaf}, {2, circuit.Leaf, circuit.Leaf}} {

@@ -21,6 +21,14 @@ func newSlivers(p *program.Program) *slivers {
 	return v
 }
 
+func (v *slivers) excuse(step *program.Step, s int, margin float64, jump []interval.Interval) {
+	v.margins[s] = max(v.margins[s], margin)
+	largest := program.GradientOf(step, v.jumps)
+	for j := range largest {
+		largest[j] = max(largest[j], jump[j].Mag())
+	}
+}
+
 // means returns, flat, the p-th power mean over the box of how far each step's gradient is from that with the network's branches.
 func (v *slivers) means(p *program.Program, box []interval.Interval, power float64) []float64 {
 	means := make([]float64, p.Derivatives)
