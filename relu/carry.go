@@ -59,6 +59,11 @@ func planCarries(n *Network) *carries {
 			m.place(int32(source), int32(l))
 		}
 	}
+	for neuron := n.Inputs(); neuron < n.Neurons(); neuron++ {
+		if sources, _, _ := n.Row(neuron); len(sources) <= 2 {
+			c.opens[neuron] = layer[neuron] // a partial sum would save one carry at most, and round several times as much
+		}
+	}
 	n.eachConnection(func(source, consumer int32, _ float64) {
 		c.lasts[source] = max(c.lasts[source], c.appliedIn(source, consumer)-1)
 	})

@@ -34,8 +34,8 @@ type Dense struct {
 //  4. A partial sum is carried as ReLU(sum + c), which is strictly positive after
 //     any rounding. c is at most how far the terms that it carries reach below zero,
 //     plus a hundredth of their summed magnitudes, plus 2⁻¹⁰⁰⁰ (2⁻¹¹⁰ for Chain32). The consumer's bias takes −c.
-//     It holds only terms that skip a layer. A row of one term has none, and a row
-//     without such terms, as those of the first layer are, is unchanged.
+//     It holds only terms that skip a layer. A row of one or two terms has none, and a
+//     row without such terms, as those of the first layer are, is unchanged.
 //  5. Hence, for a row of k terms, let V = max(hi, 0) for a hidden source, and let T
 //     be Σ|w|·V over the shifted inputs. Let P and N be the same sum over the other
 //     terms, the bias included, that are positive and negative. Underflow apart, in any

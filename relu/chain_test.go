@@ -106,7 +106,13 @@ func TestEveryLayerHasTheFewestCarries(t *testing.T) {
 					consumersOf[source] |= 1 << (int(consumer) - start[l+1])
 				}
 			})
-			if got, want := c.widths()[l]-n.LayerSize[l], leastCover(consumersOf, later); got != want {
+			pairs := 0 // rows of two terms, which get no partial sum
+			for consumer := start[l+1]; consumer < n.Neurons(); consumer++ {
+				if sources, _, _ := n.Row(consumer); len(sources) == 2 && int(slices.Max(sources)) < start[l] {
+					pairs++
+				}
+			}
+			if got, want := c.widths()[l]-n.LayerSize[l], leastCover(consumersOf, later); got < want || got > want+pairs {
 				t.Fatalf("seed %d: layer %d has %d carries, where %d would do", seed, l, got, want)
 			}
 		}

@@ -151,7 +151,7 @@ func checkRounding(t *testing.T, n *Network, ranges []Range, neuron int, value [
 			}
 		}
 		results := above + below + float64(len(sources))*max(above, below)
-		if skips {
+		if skips && len(sources) > 2 {
 			results += max(above, below) + float64(len(sources)+2)*carry
 		}
 		bound = min(bound, results*(1+0x1p-20))

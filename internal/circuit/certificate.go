@@ -29,6 +29,8 @@ type Certificate struct {
 	Power float64 `json:"power,omitempty"`
 	// Units weighs each input's derivatives where rounding errors of all inputs are lumped together.
 	Units []float64 `json:"units"`
+	// Apart has the rounding of each input's derivatives bounded on its own as well.
+	Apart bool `json:"apart,omitempty"`
 	// KinkMargin bounds how far rounding moves a kink of the formula.
 	KinkMargin float64 `json:"kink_margin"`
 	// Splits is the partition of the box, as a tree in preorder: the input to bisect, or Leaf.

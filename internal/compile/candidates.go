@@ -26,7 +26,7 @@ type candidate struct {
 var (
 	usualRewrites   = []program.Choices{{}, {Roots: program.OfProducts}, {Logarithms: program.OfExponentials}, {Logarithms: program.OfAllFactors}, {ThroughKinks: true}, {JoinPowers: true}}
 	reserveRewrites = []program.Choices{
-		{Roots: program.OfSums}, {Roots: program.OfProducts, ThroughKinks: true}, {Roots: program.OfSums, ThroughKinks: true},
+		{Roots: program.OfSums, Rescale: true}, {Roots: program.OfProducts, Rescale: true, ThroughKinks: true}, {Roots: program.OfSums, ThroughKinks: true},
 		{Roots: program.OfSums, Logarithms: program.OfExponentials, JoinPowers: true},
 	}
 )

@@ -56,7 +56,7 @@ func compile(ctx context.Context, problem *formula.Problem, options Options) (*R
 		return nil, err
 	}
 	result, refusal := smallest(ctx, problem, usual, options)
-	if !errors.As(refusal, new(belowRounding)) && !(options.Setting.Single && errors.As(refusal, new(tooFewLayers))) {
+	if rounds := errors.As(refusal, new(belowRounding)) || (options.Setting.Single && errors.As(refusal, new(tooFewLayers))); !rounds {
 		return result, refusal
 	}
 	if all, err := withCandidates(usual, wider, reserveRewrites); err == nil {

@@ -183,6 +183,9 @@ func TestRoundingIsKeptOutOfTheWay(t *testing.T) {
 		{"x=0:4 y=0:1 z=0.1:1.1", "hypot(z + 2*x, 1 + (y + 18*z - 9)^2)", "W1,inf", 0.02, true},
 		{"x=-2:2 y=0:4", "clip((3*x + y + 1)*(y - 1.3), -1, 0.5)", "W0.5,2", 0.03, true},
 		{"x=-1e6:-1e6+2", "sin(18*(x + 1e6)) + exp(-1e5*(x + 1e6 - 0.7123)^2)", "W1,inf", 1e-7, false},
+		{"x=0:1 w=-3e-12:7e-12", "(w/1e-11)^3*(x + w/1e-11)*(w/1e-11 + x^2)", "W1,inf", 0.05, true},
+		{"x=-0.3:3.7 y=-1:-0.5", "exp(-x^2) + exp(-1e2*(y - 0.7123)^2);softplus(y*x)", "H1", 5e-4, false},
+		{"x=1:4", "erf(x*(4*x + 2.5))", "W1,inf", 1e-5, false},
 		{"x=0:4 y=0:1", "exp(-(x + 8)^2);tanh(y)*x", "W1,inf", 1e-5, false},
 		{"x=-0.3:0.7 y=0:1e12 z=0:1", "tanh(x);y/1e12*z - x", "W1,inf", 1e-4, false},
 	} {
@@ -250,7 +253,7 @@ func TestRefusals(t *testing.T) {
 		{"x=0:1", "x^3", within(t, 1e-3, "H2"), "second derivative"},
 		{"x=0:1", "x^3", within(t, math.NaN(), "L2"), "--eps"},
 		{"x=0:1", "x^3", with(func(o *compile.Options) { o.GradEps = []float64{1, 2} }), "2 numbers for 1 outputs"},
-		{"x=0:1", "x^3", with(func(o *compile.Options) { o.Eps, o.Setting.Single = []float64{1e-6}, true }), "float32 can reach --eps 0.00"},
+		{"x=0:1", "x^3", with(func(o *compile.Options) { o.Eps, o.Setting.Single = []float64{1e-6}, true }), "float32 can reach --eps "},
 		{waveBox, wave, with(func(o *compile.Options) { o.MaxLayers = 2 }), "at least 3 layers"},
 		{waveBox, wave, with(func(o *compile.Options) { o.ExactAt = []float64{2, 0} }), "outside its range"},
 	} {

@@ -15,7 +15,7 @@ const (
 	firstRounds     = 24
 	laterRounds     = 12
 	usualDrafts     = 4
-	maxDrafts       = 12
+	maxDrafts       = 14
 	largeProgram    = 5000 // in the survey's units of work; beyond it only two drafts are made
 	samplingSlack   = 1.04 // between the errors on samples and those that the prover is asked for
 	leastClaim      = 0.2  // of a curve's tolerance: proving less is not worth the time
@@ -99,9 +99,9 @@ func (p *planner) relieve(steps []int, shares []gadget.Errors) (helps bool) {
 		// Rounding of values is mostly what is in the way, unless their share is ample already.
 		floor := &p.market.floors[s]
 		if ample := shares[s].Value / p.roundingFloor(s); ample < nearFloor || (ample < amplyAboveFloor && floor.Slope == 0) || !p.market.gradients {
-			floor.Value, helps = 3*shares[s].Value, true
+			floor.Value, helps = min(1.5+ample/4, 4)*shares[s].Value, true
 		} else if p.market.gradients && p.gadgets() > 1 {
-			floor.Slope, helps = 2*shares[s].Slope, true
+			floor.Slope, helps = 1.6*shares[s].Slope, true
 		}
 	}
 	return helps
@@ -165,7 +165,8 @@ func (p *planner) adopt(d *draft) error {
 	p.trimProducts(d)
 	cert := &circuit.Certificate{
 		Setting: p.style.Setting, Choices: p.choices, Steps: d.steps, Banks: d.banks,
-		Gradients: p.survey.sense, Power: integralPower(p.options.Norm), Units: p.goal.units(), KinkMargin: p.kinkMargin, Splits: p.survey.root.splits(nil),
+		Gradients: p.survey.sense, Power: integralPower(p.options.Norm), Units: p.goal.units(), Apart: p.style.Steady && p.market.gradients,
+		KinkMargin: p.kinkMargin, Splits: p.survey.root.splits(nil),
 	}
 	for s, bits := range d.bits {
 		cert.Steps[s].Product = new(circuit.Product)

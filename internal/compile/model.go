@@ -36,22 +36,23 @@ type siteStep struct {
 // model predicts the prover's bounds to first order, which makes them
 // linear in the gadgets' errors. For a product those are the sums over its two squares.
 type model struct {
-	program   *program.Program
-	encloser  *program.Encloser
-	gradients bool
-	enclosure *program.Enclosure
-	ranges    []interval.Interval // of each step, as far as they are known
-	secants   map[secant]float64
-	radii     []float64 // of each step's reach
-	noises    []float64 // the rounding that each step's value has whatever the design
+	program    *program.Program
+	encloser   *program.Encloser
+	gradients  bool
+	kinkMargin float64 // as the prover will take it, so that both find the same enclosures
+	enclosure  *program.Enclosure
+	ranges     []interval.Interval // of each step, as far as they are known
+	secants    map[secant]float64
+	radii      []float64 // of each step's reach
+	noises     []float64 // the rounding that each step's value has whatever the design
 
 	// The errors of each step at the last site, or, after backward, what a change in them costs.
 	values, slopes []float64
 }
 
-func newModel(p *program.Program, gradients bool) *model {
+func newModel(p *program.Program, gradients bool, kinkMargin float64) *model {
 	return &model{
-		program: p, encloser: program.NewEncloser(p, gradients), gradients: gradients, enclosure: program.NewEnclosure(p, nil),
+		program: p, encloser: program.NewEncloser(p, gradients), gradients: gradients, kinkMargin: kinkMargin, enclosure: program.NewEnclosure(p, nil),
 		noises: make([]float64, len(p.Steps)), radii: make([]float64, len(p.Steps)), values: make([]float64, len(p.Steps)), slopes: make([]float64, p.Derivatives),
 	}
 }
@@ -60,7 +61,7 @@ func (m *model) newSite(box []interval.Interval) *site {
 	at := &site{box: box, slopes: make([]float64, m.program.Derivatives), steps: make([]siteStep, len(m.program.Steps))}
 	m.enclosure.Box = box
 	for s, step := range m.program.Steps {
-		m.encloser.Step(m.enclosure, s, 0)
+		m.encloser.Step(m.enclosure, s, m.kinkMargin)
 		switch step.Kind {
 		case program.Curve:
 			shape := m.encloser.Profile(s).On(m.enclosure.Values[step.Args[0]])

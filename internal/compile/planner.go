@@ -33,10 +33,20 @@ type planner struct {
 	shaped // the current design, if its cert is set
 }
 
+// kinkNoise is ample for how far rounding moves a kink, in units of noise of its branches.
+const kinkNoise = 0x1p11
+
 func newPlanner(ctx context.Context, problem *formula.Problem, c candidate, options Options) (*planner, error) {
-	m := newModel(c.program, options.gradients() != circuit.NoGradients)
-	p := &planner{candidate: c, problem: problem, options: options, survey: newSurvey(m, options.gradients()), misses: map[int][]float64{}}
+	p := &planner{candidate: c, problem: problem, options: options, misses: map[int][]float64{}}
 	p.style = *options.style()
+	for _, step := range c.program.Steps {
+		if step.Kind == program.Max && step.Exact && options.gradients() == circuit.EitherBranch {
+			for _, arg := range step.Args {
+				p.kinkMargin = max(p.kinkMargin, kinkNoise*p.style.Noise()*c.program.Graph.Node(c.program.Steps[arg].Node).Range.Mag())
+			}
+		}
+	}
+	p.survey = newSurvey(newModel(c.program, options.gradients() != circuit.NoGradients, p.kinkMargin), options.gradients())
 	if err := p.refuseAtPoints(); err != nil {
 		return nil, err
 	}
@@ -143,8 +153,8 @@ func (p *planner) noise(s int, ranges []interval.Interval) (noise float64) {
 	case program.Sum:
 		for k, arg := range step.Args {
 			offset := 2 * ranges[arg].Mag()
-			if p.program.Steps[arg].Kind == program.Input && p.style.KeepsInput(ranges[arg]) {
-				offset = 0 // it is kept exactly
+			if p.program.Steps[arg].Kind == program.Input && (p.style.Clamp || p.style.KeepsInput(ranges[arg])) {
+				offset = 0 // it is held as a distance from one end
 			}
 			noise += step.Coefs[k].Mag() * (offset + 4*float64(len(step.Args)+4)*ranges[arg].Width())
 		}
@@ -183,8 +193,6 @@ func (p *planner) findLeeways() {
 				gap := at.steps[s].lead.Mig() / 3
 				p.leeways[arg[0]], p.leeways[arg[1]] = min(p.leeways[arg[0]], gap), min(p.leeways[arg[1]], gap)
 			}
-		case step.Kind == program.Max:
-			p.kinkMargin = max(p.kinkMargin, 0x1p10*p.style.Roundoff()*(p.ranges[arg[0]].Mag()+p.ranges[arg[1]].Mag()))
 		}
 	}
 }

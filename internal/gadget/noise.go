@@ -76,7 +76,7 @@ func (n lineNoise) errors(nodeTerms int, nodeSteepness float64, style *Style) Er
 	terms := float64(n.terms + nodeTerms)
 	value := 1.5 * (terms + 2) * (n.size + 5*n.nodes)
 	if style.Steady {
-		value = (min(terms, 2*math.Log2(terms)+2) + 2) * (n.size + 1.5*n.nodes)
+		value = 0.6 * (min(terms, 2*math.Log2(terms)+2) + 2) * (n.size + 1.5*n.nodes)
 	}
 	return Errors{value + n.hinges, (terms + 1) * (n.bends + 2*nodeSteepness)}.Times(style.Roundoff())
 }

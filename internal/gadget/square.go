@@ -42,12 +42,12 @@ func (s *Style) Cost(weights, relus int) int {
 func (s *Style) limit() int { return cmp.Or(s.Budget, s.Cost(maxWeights, maxWeights)) }
 
 // MaxBits is where a square's cells come down to the size of its own rounding errors.
-func (s *Style) MaxBits() int { return int(-math.Log2(s.Noise())) - 10 }
+func (s *Style) MaxBits() int { return int(math.Log2(2 / s.SquareErrors(math.MaxInt16).Slope)) }
 
 // Noise is the unit in which rounding is estimated. Its factors are fitted to what the prover finds.
 func (s *Style) Noise() float64 {
 	if s.Steady {
-		return s.Roundoff() / 8
+		return s.Roundoff() / 14
 	}
 	return s.Roundoff() * 0.7
 }
@@ -56,7 +56,10 @@ func (s *Style) Noise() float64 {
 // them is an estimate of what the prover finds.
 func (s *Style) SquareErrors(bits int) Errors {
 	cell := math.Ldexp(2, -bits)
-	return Errors{cell*cell/8 + 100*s.Noise(), cell + 1200*s.Noise()}
+	if s.Steady {
+		return Errors{cell*cell/8 + 10*s.Roundoff(), cell + 60*s.Roundoff()}
+	}
+	return Errors{cell*cell/8 + 70*s.Roundoff(), cell + 800*s.Roundoff()}
 }
 
 // BitsFor is the least number of bits, not rounded, that meets a tolerance. It is +Inf if none does.
@@ -75,6 +78,9 @@ type Fold struct {
 	drift   float64 // about how far rounding moves the folded value, in roundoffs
 }
 
+// steadyLevels are as many folds as round enough to matter, since each halves the values.
+const steadyLevels = 6
+
 // Fold returns the cheapest square of so many bits for an argument of so many terms, or false if the style allows none.
 func (s *Style) Fold(bits, terms int) (best Fold, found bool) {
 	try := func(levels []circuit.Level) {
@@ -92,8 +98,8 @@ func (s *Style) Fold(bits, terms int) (best Fold, found bool) {
 	for j := 1; j < bits-2; j += 2 {
 		halving[j].Keep = circuit.KeptBefore
 	}
-	if s.Steady && bits > 1 {
-		halving[0].Keep = circuit.KeptBefore // the first fold's two terms are the largest, and cancel
+	for j := 0; s.Steady && j < min(bits-1, steadyLevels); j++ {
+		halving[j].Keep = circuit.KeptBefore // rows of two terms round least
 	}
 	if try(halving); found {
 		return best, true

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/sobolev/sobolev/internal/interval"
@@ -26,12 +27,21 @@ func (m *Model) CoveredBy(bounds []Bound, ranges []relu.Range) error {
 				m.Outputs[o], proved.Value, proved.Gradient)
 		}
 	}
+	return m.rangesCoveredBy(ranges)
+}
+
+// rangesCoveredBy also refuses ranges that are too wide. The dense chain shifts
+// its carries by the stated ranges, and the proof counts the rounding of that.
+func (m *Model) rangesCoveredBy(proved []relu.Range) error {
+	if len(m.Ranges) != len(proved) {
+		return errors.New("the neurons' ranges, on which the bounds of its exports rest, are missing")
+	}
 	for neuron, stated := range m.Ranges {
-		if !interval.Interval(stated).Encloses(interval.Interval(ranges[neuron])) {
+		hidden := neuron >= len(m.Inputs) && neuron < len(proved)-len(m.Outputs)
+		switch {
+		case !interval.Interval(stated).Encloses(interval.Interval(proved[neuron])):
 			return fmt.Errorf("the range stated for neuron %d is narrower than can be proved", neuron)
-		}
-		// The dense chain shifts its carries by the stated ranges, and the proof counts the rounding of that.
-		if stated.Hi > rangeSlack*max(ranges[neuron].Hi, 0) && neuron < m.Network.Neurons()-len(m.Outputs) {
+		case neuron < len(m.Inputs) && stated != proved[neuron], hidden && stated.Hi > rangeSlack*max(proved[neuron].Hi, 0):
 			return fmt.Errorf("the range stated for neuron %d is wider than the proof allows for", neuron)
 		}
 	}

@@ -94,7 +94,11 @@ func (t *Tolerance) For(output int, box []interval.Interval, extent Extent) Limi
 		ofOne := t.Norm.OfOne(box)
 		l.Whole *= ofOne * extent.scaleIn(t.Norm)
 		for i, side := range box {
-			l.Derivatives[i] *= ofOne * cmp.Or(extent.Slopes[i], extent.Scale()/side.Width())
+			slope := extent.Slopes[i]
+			if slope == 0 || extent.Spread == 0 {
+				slope = max(slope, extent.Scale()/side.Width())
+			}
+			l.Derivatives[i] *= ofOne * slope
 		}
 	}
 	return l

@@ -17,6 +17,8 @@ const MaxDerivatives = 20_000_000
 type Choices struct {
 	// Centre measures inputs that are far from zero from a number in their range.
 	Centre bool `json:"centre,omitempty"`
+	// Rescale also measures tiny and huge inputs in units of about their range.
+	Rescale bool `json:"rescale,omitempty"`
 	// Cuts are nodes that get a step of their own, even inside a function of one variable.
 	Cuts []formula.ID `json:"cuts,omitempty"`
 	// Factor takes common factors out of sums of products.
@@ -53,7 +55,7 @@ func Lower(problem *formula.Problem, choices Choices) (*Program, error) {
 		chosen  bool
 		rewrite func() []formula.ID
 	}{
-		{choices.Centre, l.centred}, {choices.JoinPowers, l.withPowersJoined},
+		{choices.Centre || choices.Rescale, l.centred}, {choices.JoinPowers, l.withPowersJoined},
 		{choices.Logarithms != NoLogarithms, l.inLogarithms}, {choices.Roots != NoRoots, l.withRootsTaken},
 	} {
 		if before := equal; pass.chosen {

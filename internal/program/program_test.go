@@ -11,7 +11,7 @@ import (
 
 func parse(t *testing.T, formulas ...string) *formula.Problem {
 	t.Helper()
-	problem, err := formula.Parse(formula.Source{Variables: []string{"x=-1:2", "y=0.5:3", "z=-3:-1", "w=-1001:-999.3"}, Formulas: formulas})
+	problem, err := formula.Parse(formula.Source{Variables: []string{"x=-1:2", "y=0.5:3", "z=-3:-1", "w=-1001:-999.3", "v=1e5:7e5"}, Formulas: formulas})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,22 +41,22 @@ func TestEveryLoweringEqualsTheFormula(t *testing.T) {
 		"x*y*z + x*y*sin(z) - 3*x*exp(y) + x^2 - x^3", "y^0.3*z^-3*(2 + x)^2/(y - z)", "sqrt(exp(x)*exp(-y))*log(2*exp(x) + exp(z) + 3)",
 		"exp(x)/(exp(x) + exp(y) + exp(z)) - 1/(-exp(y) - exp(z))^3", "max(0, x*y - 1)^2 + abs(x - y)*x + min(x, y, -z)", "sin(40*x)*x + cos(x + y)*(2*x + 2*y + 1)", "7", "z",
 		"y*sqrt(y)*x^3/(y^3)^0.3*sqrt(x^4)*sqrt(-z)^3*z*sqrt(y^-2)*(z^2)^0.7",
-		"sin(x*y^2)*(x*y^2)^2/(y*z)^3 + (y*z)^-2*x", "hypot(x*y, z) + (3 + x^2 + 2*y^-2 + z^4)^-1.5 + hypot(x, y, 1 + (x*z)^2)", "abs(w + 1000)*x + sin(w*y/1000)^2*(w + 999)^2")
+		"sin(x*y^2)*(x*y^2)^2/(y*z)^3 + (y*z)^-2*x", "hypot(x*y, z) + (3 + x^2 + 2*y^-2 + z^4)^-1.5 + hypot(x, y, 1 + (x*z)^2)", "abs(w + 1000)*x + sin(w*y/1000)^2*(w + 999)^2", "x*(v/1e5)^3 + sqrt(v)")
 	var roots []formula.ID
 	for _, output := range problem.Outputs {
 		roots = append(roots, output.Node)
 	}
-	tape := problem.Graph.Tape(roots, []formula.ID{0, 1, 2, 3})
+	tape := problem.Graph.Tape(roots, []formula.ID{0, 1, 2, 3, 4})
 	random := rand.New(rand.NewPCG(1, 1))
 	for trial := range 144 {
 		choices := Choices{Factor: trial%2 == 0, ThroughKinks: trial/2%2 == 0, JoinPowers: trial/4%2 == 0, Logarithms: Logarithms(trial % 3),
-			Centre: trial/8%2 == 0, Roots: Roots(trial / 3 % 3)}
+			Centre: trial/8%2 == 0, Rescale: trial/16%2 == 0, Roots: Roots(trial / 3 % 3)}
 		for range trial / 36 * 4 {
 			choices.Cuts = append(choices.Cuts, formula.ID(random.IntN(problem.Graph.Len())))
 		}
 		p := lowered(t, problem, choices)
-		x, y, dy := make([]float64, 4), make([]float64, len(roots)), make([]float64, 4*len(roots))
-		point, box := make([]interval.Interval, 4), make([]interval.Interval, 4)
+		x, y, dy := make([]float64, 5), make([]float64, len(roots)), make([]float64, 5*len(roots))
+		point, box := make([]interval.Interval, 5), make([]interval.Interval, 5)
 		for i, side := range p.Box {
 			x[i] = side.Lo + random.Float64()*side.Width()
 			point[i], box[i] = interval.Point(x[i]), interval.Point(x[i]).Widen(random.Float64()).Intersect(side)
@@ -72,7 +72,7 @@ func TestEveryLoweringEqualsTheFormula(t *testing.T) {
 			step := &p.Steps[s]
 			check(problem.Source.Formulas[o], y[o], atPoint.Values[s], onBox.Values[s])
 			for j, input := range step.Inputs {
-				check("a derivative of "+problem.Source.Formulas[o], dy[4*o+int(input)], GradientOf(step, atPoint.Gradients)[j], GradientOf(step, onBox.Gradients)[j])
+				check("a derivative of "+problem.Source.Formulas[o], dy[5*o+int(input)], GradientOf(step, atPoint.Gradients)[j], GradientOf(step, onBox.Gradients)[j])
 			}
 		}
 	}

@@ -70,7 +70,7 @@ func gcd(a, b int) int {
 // rootOfSum takes out of a sum of several variables the even power that stays farthest from zero.
 func (r *rewriter) rootOfSum(id formula.ID, exponent formula.Constant) (root formula.ID, taken bool) {
 	g := r.Graph
-	sum := *g.Node(r.plus(id, formula.Integer(0))) // flattened
+	sum := *g.Node(r.affine(formula.Integer(1), id, formula.Integer(0))) // flattened
 	if len(groupBy(sum.Terms, func(t formula.Term) formula.ID { return r.source(t.Node) })) < 2 {
 		return 0, false
 	}
@@ -99,7 +99,7 @@ func (r *rewriter) rootOfSum(id formula.ID, exponent formula.Constant) (root for
 	}
 	size := pivot.Node
 	if g.Node(size).Range.Hi < 0 {
-		size = g.Sum([]formula.Term{{Coef: formula.Integer(-1), Node: size}}, formula.Integer(0))
+		size = r.affine(formula.Integer(-1), size, formula.Integer(0))
 	}
 	return r.times(g.Power(size, exponent.Mul(formula.Integer(pivot.Exponent))), g.Power(g.Sum(ratios, formula.Integer(0)), exponent)), true
 }

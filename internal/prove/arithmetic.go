@@ -67,7 +67,7 @@ func (a arithmetic) evaluation(s rowSizes, bias, top float64) float64 {
 	if s.terms == 1 {
 		// The sign of w·v + b is in doubt only where |w·v| is near |b|, however large v may be.
 		results = min(results, add(top, b))
-	} else if s.skips {
+	} else if s.skips && s.terms > 2 {
 		// A partial sum's shift is one more term, and the bias is rounded once more to take it out.
 		carry := carryOf(s.early)
 		sums, reach, results = s.terms+1, add(reach, carry), add(results, add(b, carry))

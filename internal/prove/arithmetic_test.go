@@ -33,7 +33,7 @@ func TestEvaluationBoundsEveryOrderOfSummation(t *testing.T) {
 		exact, late := big.NewFloat(float64(bias)).SetPrec(200), []float32{}
 		var early []float32
 		for range sizes.terms {
-			w, v, skips := number(), 0.5+random.Float32(), sizes.terms > 1 && random.IntN(3) == 0
+			w, v, skips := number(), 0.5+random.Float32(), sizes.terms > 2 && random.IntN(3) == 0
 			sizes.add(float64(w), interval.Interval{Hi: float64(v)}, skips)
 			if exact.Add(exact, big.NewFloat(float64(w)*float64(v))); skips {
 				early = append(early, float32(w*v))

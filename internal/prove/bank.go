@@ -47,6 +47,13 @@ func (e zoneError) or(other zoneError) zoneError {
 	return zoneError{max(e.value, other.value), max(e.slope, other.slope)}
 }
 
+// borrowSlopes takes from a finished proof of the same bank all that the noise of gradients depends on.
+func (b *bankProof) borrowSlopes(finished *bankProof) {
+	for k := range b.curves {
+		b.curves[k].lipschitz = finished.curves[k].lipschitz
+	}
+}
+
 // on bounds the errors of the k-th curve for an argument in u.
 func (b *bankProof) on(k int, u interval.Interval) (e zoneError) {
 	first, last := b.Curves[k].Zones.Touching(u)

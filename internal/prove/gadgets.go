@@ -21,6 +21,37 @@ type gadgets struct {
 	steps     []stepError
 	steepness []float64 // the size of each step's computed gradient, in units
 	outputs   []noise
+
+	// apart, if the certificate asks for it, holds the same for each input's derivative alone. Those share lumped's banks.
+	apart  []*gadgets
+	lumped *gadgets
+}
+
+// maxApart limits the inputs whose rounding is followed apart, as each takes a pass over the network.
+const maxApart = 16
+
+// boundApart spares each derivative the rounding of the others, which may be of another size altogether.
+func (g *gadgets) boundApart(ctx context.Context) error {
+	if len(g.program.Box) > maxApart {
+		return nil
+	}
+	for input := range g.program.Box {
+		alone := &gadgets{program: g.program, cert: g.cert, circuit: g.circuit, rounding: g.rounding.along(input), lumped: g}
+		if err := alone.bound(ctx); err != nil {
+			return err
+		}
+		g.apart = append(g.apart, alone)
+	}
+	return nil
+}
+
+// gradientNoise bounds what rounding adds to one derivative, at the place that pick looks up.
+func (g *gadgets) gradientNoise(input int32, pick func(*gadgets) noise) float64 {
+	inUnits := pick(g).gradient
+	if g.apart != nil {
+		inUnits = min(inUnits, pick(g.apart[input]).gradient)
+	}
+	return interval.DivUp(inUnits, g.cert.Units[input])
 }
 
 // stepError is what a step adds to the errors of its arguments.
@@ -45,7 +76,11 @@ func (g *gadgets) bound(ctx context.Context) error {
 				if err != nil {
 					return g.explain(err)
 				}
-				g.banks[b], fresh = bank, append(fresh, bank)
+				if g.banks[b] = bank; g.lumped == nil {
+					fresh = append(fresh, bank)
+				} else {
+					bank.borrowSlopes(g.lumped.banks[b])
+				}
 			}
 		}
 		if err := parallel.Each(ctx, len(fresh), func(k int) error { return fresh[k].boundCurves(ctx) }); err != nil {
@@ -102,7 +137,7 @@ func (g *gadgets) step(s int) bool {
 		if g.cert.Clamp {
 			e.own, ok = g.clamp(s)
 		}
-		steepness = add(g.cert.Units[s], e.own.gradient)
+		steepness = add(g.rounding.steepness[s], e.own.gradient)
 	case program.Sum:
 		for k, arg := range step.Args {
 			steepness = add(steepness, mul(step.Coefs[k].Mag(), g.steepness[arg]))
@@ -131,8 +166,8 @@ func (g *gadgets) step(s int) bool {
 func (g *gadgets) clamp(input int) (noise, bool) {
 	side, ends, first := g.rounding.ranges[input], g.program.Box[input], g.circuit.Steps[input].Hinge
 	reach := interval.Interval{Lo: 0, Hi: ends.Width()}
-	n := g.rounding.hidden(first, reach, g.cert.Units[input])
-	n = n.plus(g.rounding.hidden(first+1, reach, add(g.cert.Units[input], n.gradient)))
+	n := g.rounding.hidden(first, reach, g.rounding.steepness[input])
+	n = n.plus(g.rounding.hidden(first+1, reach, add(g.rounding.steepness[input], n.gradient)))
 	noisy := side.Widen(n.value)
 	return n, ends.Lo < noisy.Lo && noisy.Hi < ends.Hi
 }

@@ -105,17 +105,14 @@ func (w *walk) box(box []interval.Interval) error {
 		}
 		for j, e := range program.GradientOf(step, w.gradients) {
 			input := step.Inputs[j]
-			bound.Gradient[input] = max(bound.Gradient[input], add(e, w.perUnit(w.outputs[o], input)))
+			own := w.gradientNoise(input, func(g *gadgets) noise { return g.outputs[o] })
+			bound.Gradient[input] = max(bound.Gradient[input], add(e, own))
 			if w.average != nil {
-				w.average.add(o, input, add(min(e, program.GradientOf(step, w.average.errors)[j]), w.perUnit(w.outputs[o], input)))
+				w.average.add(o, input, add(min(e, program.GradientOf(step, w.average.errors)[j]), own))
 			}
 		}
 	}
 	return nil
-}
-
-func (w *walk) perUnit(n noise, input int32) float64 {
-	return interval.DivUp(n.gradient, w.cert.Units[input])
 }
 
 func (w *walk) step(s int) error {
@@ -138,12 +135,12 @@ func (w *walk) step(s int) error {
 			return err
 		}
 	}
-	own := w.steps[s].own.plus(w.steps[s].kept)
-	w.values[s] = add(value, own.value)
+	own := func(g *gadgets) noise { return g.steps[s].own.plus(g.steps[s].kept) }
+	w.values[s] = add(value, own(w.gadgets).value)
 	for _, errors := range w.kindsOfError() {
 		gradient := program.GradientOf(step, errors)
 		for j, input := range step.Inputs {
-			gradient[j] = add(gradient[j], w.perUnit(own, input))
+			gradient[j] = add(gradient[j], w.gradientNoise(input, own))
 		}
 	}
 	return nil

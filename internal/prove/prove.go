@@ -58,6 +58,11 @@ func Prove(ctx context.Context, problem *formula.Problem, network *relu.Network,
 	if err := g.bound(ctx); err != nil {
 		return nil, err
 	}
+	if cert.Apart {
+		if err := g.boundApart(ctx); err != nil {
+			return nil, err
+		}
+	}
 	proof, err := g.propagate(ctx)
 	if err != nil {
 		return nil, err

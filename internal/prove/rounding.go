@@ -84,6 +84,16 @@ func newRounding(ideal *circuit.Circuit, network *relu.Network, cert *circuit.Ce
 	return r, nil
 }
 
+// along starts afresh, to follow the derivative by one input only.
+func (r *rounding) along(input int) *rounding {
+	alone := *r
+	alone.ranges, alone.outputs = slices.Clone(r.ranges), slices.Clone(r.outputs)
+	alone.steepness = slices.Repeat([]float64{math.Inf(1)}, len(r.steepness))
+	clear(alone.steepness[:r.ideal.Inputs])
+	alone.steepness[input] = r.steepness[input]
+	return &alone
+}
+
 // number matches the circuit's neurons with the network's. Those that are left over must be subtotals.
 func (r *rounding) number(positions []int) error {
 	taken := make([]bool, len(r.neuron))
