@@ -14,6 +14,7 @@ import (
 const (
 	fewPeriods  = 1.5
 	manyPeriods = 40
+	fewWaves    = 3
 )
 
 // candidate is one way to lower the formulas.
@@ -66,20 +67,24 @@ func factoredOrNot(problem *formula.Problem, choices program.Choices) (best cand
 }
 
 // waves lists the sines and cosines of at least so many periods, and what their arguments are linear in.
+// Where several waves have one argument, as in a Fourier series, one curve serves for all, so it takes more periods.
 func waves(g *formula.Graph, periods float64) (cuts []formula.ID) {
+	byArgument := map[formula.ID][]formula.ID{}
 	for id := range formula.ID(g.Len()) {
-		node := g.Node(id)
-		if node.Op != formula.Call || (node.Function.Name != "sin" && node.Function.Name != "cos") {
-			continue
+		if node := g.Node(id); node.Op == formula.Call && (node.Function.Name == "sin" || node.Function.Name == "cos") {
+			argument := node.Args[0]
+			if terms := g.Node(argument).Terms; len(terms) == 1 {
+				argument = terms[0].Node
+			}
+			byArgument[argument] = append(byArgument[argument], id)
 		}
-		phase := node.Args[0]
-		if g.Node(phase).Range.Width() < 2*math.Pi*periods {
-			continue
+	}
+	for argument, calls := range byArgument {
+		for _, id := range calls {
+			if g.Node(g.Node(id).Args[0]).Range.Width() >= 2*math.Pi*periods*max(float64(len(calls)-fewWaves), 1) {
+				cuts = append(cuts, id, argument)
+			}
 		}
-		if terms := g.Node(phase).Terms; len(terms) == 1 {
-			phase = terms[0].Node
-		}
-		cuts = append(cuts, id, phase)
 	}
 	slices.Sort(cuts)
 	return slices.Compact(cuts)

@@ -93,9 +93,17 @@ func (p *planner) draftBanks(ctx context.Context, d *draft, reaches []interval.I
 	}); err != nil {
 		return err
 	}
-	for _, miss := range misses {
-		if miss != nil {
-			d.unmet = append(d.unmet, miss.Step)
+	for k, miss := range misses {
+		if miss == nil {
+			continue
+		}
+		// A bank's design stops at its first miss. In a crowd, those that have less room above rounding would miss too.
+		d.unmet = append(d.unmet, miss.Step)
+		room := func(s int) float64 { return shares[s].Value / p.roundingFloor(s) }
+		for _, other := range targets[arguments[k]] {
+			if len(targets[arguments[k]]) >= gadget.Crowd && other.Step != miss.Step && room(other.Step) < 4*room(miss.Step) {
+				d.unmet = append(d.unmet, other.Step)
+			}
 		}
 	}
 	for _, design := range slices.Concat(designs...) {

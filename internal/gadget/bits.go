@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/sobolev/sobolev/internal/interval"
 )
 
@@ -19,6 +21,8 @@ type bitPlan struct {
 	own         []Errors    // scratch, by node: its own errors
 	drift       []float64   // scratch, by node: the error in its line's slope
 	slopeNoise  []float64   // scratch, by node
+	weights     []Errors    // scratch, by sample: one over its tolerance
+	passed      []float64   // scratch, by sample
 	tightest    int         // the row that failed last, and is tried first
 }
 
@@ -27,7 +31,8 @@ type bitRow struct {
 	curve, sample int
 	tolerance     Errors
 	exact         Errors    // with true squares
-	adjoints      []float64 // sizes, by node
+	adjoints      []float64 // by node, so far apart:
+	stride        int
 }
 
 // finish gives each square as few bits as it can, or returns nil if the draft cannot cost less than limit.
@@ -74,6 +79,7 @@ func (d *draft) finish(limit int) *Design {
 func (d *draft) newBitPlan() *bitPlan {
 	nodes := len(d.nodes)
 	p := &bitPlan{draft: d, greed: make([]Errors, nodes), resultNoise: make([]Errors, len(d.curves)), own: make([]Errors, nodes), drift: make([]float64, nodes), slopeNoise: make([]float64, nodes)}
+	p.weights, p.passed = make([]Errors, len(d.samples)), make([]float64, len(d.samples))
 	for _, node := range d.nodes {
 		p.noises = append(p.noises, d.lineNoise(node.line))
 	}
@@ -83,8 +89,12 @@ func (d *draft) newBitPlan() *bitPlan {
 	// With many curves of high degree the rows would fill the memory, so one pass only
 	// learns the squares' effects, and a second keeps each curve's worst rows.
 	crowded := len(d.curves)*len(d.samples)*nodes > maxAdjoints
+	var adjoints []float64
 	for k := range d.curves {
-		rows := p.rowsOf(k)
+		if k == 0 || !crowded {
+			adjoints = make([]float64, len(d.samples)*(nodes+1))
+		}
+		rows := p.rowsOf(k, adjoints)
 		switch {
 		case rows == nil:
 			return nil
@@ -98,7 +108,7 @@ func (d *draft) newBitPlan() *bitPlan {
 	if crowded {
 		p.predict(p.bitsAt(math.Log2(float64(nodes))))
 		for k := range d.curves {
-			p.rows = append(p.rows, p.worst(p.rowsOf(k))...)
+			p.rows = append(p.rows, p.worst(p.rowsOf(k, adjoints))...)
 		}
 	}
 	return p
@@ -110,59 +120,80 @@ const (
 )
 
 // rowsOf returns nil if the curve is out of tolerance even with true squares.
-func (p *bitPlan) rowsOf(k int) []bitRow {
-	c, rows, adjoints := p.curves[k], make([]bitRow, len(p.samples)), make([]float64, len(p.samples)*len(p.nodes))
+func (p *bitPlan) rowsOf(k int, adjoints []float64) []bitRow {
+	c, rows := p.curves[k], make([]bitRow, len(p.samples))
 	for s, want := range p.wanted[k] {
-		rows[s] = bitRow{curve: k, sample: s, tolerance: c.toleranceOn(interval.Point(want.t)), adjoints: adjoints[s*len(p.nodes):][:len(p.nodes)]}
 		row := &rows[s]
+		row.curve, row.sample, row.tolerance, row.adjoints = k, s, c.toleranceOn(interval.Point(want.t)), adjoints[s:]
 		if row.exact.Value = math.Abs(p.results[k].values[s] - want.value); !c.Tolerance.valuesOnly() {
 			row.exact.Slope = math.Abs(p.results[k].slopes[s] - want.slope)
 		}
 		if row.exact.share(row.tolerance) > 1 {
 			return nil
 		}
-		p.differentiate(row)
+		row.stride, p.weights[s] = len(rows), Errors{1 / row.tolerance.Value, 1 / row.tolerance.Slope}
 	}
+	p.differentiate(k, adjoints)
 	return rows
 }
 
+// worst picks among the rows of one curve, and gives those their own adjoints.
 func (p *bitPlan) worst(rows []bitRow) (worst []bitRow) {
-	errs := make([]Errors, len(rows))
-	for s := range rows {
-		errs[s] = p.errors(&rows[s])
+	loads := make([]Errors, len(rows))
+	for n := range p.nodes { // errors, for all rows at once
+		own, slopes := p.own[n], p.nodes[n].line.slopes
+		steady := own.Slope*p.drift[n] + p.slopeNoise[n]
+		for s, adjoint := range rows[0].adjoints[n*len(rows):][:len(rows)] {
+			loads[s].Value += math.Abs(adjoint) * own.Value
+			loads[s].Slope += math.Abs(adjoint) * (own.Slope*math.Abs(slopes[s]) + steady)
+		}
 	}
 	for _, part := range []Errors{{Value: 1}, {Slope: 1}} {
-		load := func(row bitRow) float64 {
-			return Errors{part.Value * errs[row.sample].Value, part.Slope * errs[row.sample].Slope}.share(row.tolerance)
+		order, shares := make([]int, len(rows)), make([]float64, len(rows))
+		for s, row := range rows {
+			shares[s] = -Errors{part.Value * (loads[s].Value + row.exact.Value), part.Slope * (loads[s].Slope + row.exact.Slope)}.share(row.tolerance)
 		}
-		slices.SortStableFunc(rows, func(a, b bitRow) int { return cmp.Compare(load(b), load(a)) })
-		worst = append(worst, rows[:min(len(rows), worstRows)]...)
-	}
-	for r := range worst {
-		worst[r].adjoints = slices.Clone(worst[r].adjoints) // lets go of all the others
+		floats.Argsort(shares, order)
+		for _, s := range order[:min(len(rows), worstRows)] {
+			row := rows[s]
+			row.adjoints, row.stride = make([]float64, len(p.nodes)), 1
+			for n := range p.nodes {
+				row.adjoints[n] = rows[s].adjoints[n*len(rows)]
+			}
+			worst = append(worst, row)
+		}
 	}
 	return worst
 }
 
-func (p *bitPlan) differentiate(row *bitRow) {
-	perValue, perSlope := 1/row.tolerance.Value, 1/row.tolerance.Slope
-	for _, use := range p.results[row.curve].uses {
-		row.adjoints[use.Node] = use.Weight
+// differentiate sets a curve's derivatives with respect to each node, for all samples in a row.
+func (p *bitPlan) differentiate(k int, adjoints []float64) {
+	count := len(p.samples)
+	of := func(node int) []float64 { return adjoints[node*count:][:count] }
+	clear(adjoints)
+	for _, use := range p.results[k].uses {
+		floats.AddConst(use.Weight, of(use.Node))
 	}
 	for n := len(p.nodes) - 1; n >= 0; n-- {
-		node, adjoint := &p.nodes[n], row.adjoints[n]
-		row.adjoints[n] = math.Abs(adjoint)
+		node, adjoint, passed := &p.nodes[n], of(n), p.passed[:count]
 		if node.squared {
-			if effect := math.Abs(adjoint) * perValue; effect > p.greed[n].Value {
-				p.greed[n].Value = effect
+			greed, values, slopes := p.greed[n], node.line.values[:count], node.line.slopes[:count]
+			for s, weight := range p.weights[:count] {
+				size := math.Abs(adjoint[s])
+				if effect := size * weight.Value; effect > greed.Value {
+					greed.Value = effect
+				}
+				if effect := size * math.Abs(slopes[s]) * weight.Slope; effect > greed.Slope {
+					greed.Slope = effect
+				}
+				passed[s] = 2 * values[s] * adjoint[s]
 			}
-			if effect := math.Abs(adjoint*node.line.slopes[row.sample]) * perSlope; effect > p.greed[n].Slope {
-				p.greed[n].Slope = effect
-			}
-			adjoint *= 2 * node.line.values[row.sample]
+			p.greed[n] = greed
+		} else {
+			passed = adjoint
 		}
 		for _, use := range node.line.uses {
-			row.adjoints[use.Node] += adjoint * use.Weight
+			floats.AddScaled(of(use.Node), use.Weight, passed)
 		}
 	}
 }
@@ -219,7 +250,8 @@ func (p *bitPlan) predict(bits []int) bool {
 
 func (p *bitPlan) errors(row *bitRow) Errors {
 	e := Errors{row.exact.Value + p.resultNoise[row.curve].Value, row.exact.Slope + p.resultNoise[row.curve].Slope}
-	for n, adjoint := range row.adjoints {
+	for n := range p.nodes {
+		adjoint := math.Abs(row.adjoints[n*row.stride])
 		e.Value += adjoint * p.own[n].Value
 		e.Slope += adjoint * (p.own[n].Slope*(math.Abs(p.nodes[n].line.slopes[row.sample])+p.drift[n]) + p.slopeNoise[n])
 	}

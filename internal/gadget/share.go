@@ -13,12 +13,13 @@ import (
 const (
 	maxSharedDegree = 300
 	maxSharings     = 6
-	// From so many curves on, one basis for all is tried first, and taken if it is clearly better than two of them alone suggest.
-	crowd       = 6
-	plainlyLong = 24 // degrees
-	clearSaving = 0.6
-	sharedTail  = 0.5 // of the tolerance, for the terms that are cut off
+	plainlyLong     = 24 // degrees
+	clearSaving     = 0.6
+	sharedTail      = 0.5 // of the tolerance, for the terms that are cut off
 )
+
+// Crowd is the number of curves from which one basis for all is tried first, and taken if it is clearly better than two of them alone suggest.
+const Crowd = 6
 
 type member struct {
 	index int
@@ -109,7 +110,7 @@ func designTogether(ctx context.Context, curves []*curve) ([]*Design, error) {
 	members := polynomialMembers(curves)
 	var best *Design
 	var bestCount, bestSaving, tried int
-	if count := len(members); count >= crowd && !slices.ContainsFunc(curves, func(c *curve) bool { return len(c.Misses) > 0 }) {
+	if count := len(members); count >= Crowd && !slices.ContainsFunc(curves, func(c *curve) bool { return len(c.Misses) > 0 }) {
 		if best = forCrowd(curves, members); best != nil {
 			bestCount, tried = count, maxSharings
 		}
