@@ -221,6 +221,29 @@ func (l *Line) validate(knots, nodes int) error {
 	return nil
 }
 
+// Folds counts the hinges of all squares, even of a certificate that is not valid.
+func (c *Certificate) Folds() (hinges int) {
+	count := func(square *Square) {
+		for _, level := range square.Levels {
+			hinges += min(max(level.Ways, 1), MaxWays) - 1
+		}
+	}
+	for _, step := range c.Steps {
+		if step.Product != nil {
+			count(&step.Product[0])
+			count(&step.Product[1])
+		}
+	}
+	for _, bank := range c.Banks {
+		for _, node := range bank.Nodes {
+			if node.Square != nil {
+				count(node.Square)
+			}
+		}
+	}
+	return hinges
+}
+
 // Facing is 1 for a hinge that faces up, and −1 for one that faces down.
 func (b *Bank) Facing(knot int) float64 {
 	if knot < b.Pivot {

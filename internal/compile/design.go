@@ -6,23 +6,22 @@ import (
 
 	"github.com/sobolev/sobolev/internal/circuit"
 	"github.com/sobolev/sobolev/internal/gadget"
-	"github.com/sobolev/sobolev/relu"
 )
 
 // Heuristics of the design loop.
 const (
-	openingRounds   = 10 // of the market
-	firstRounds     = 24
-	laterRounds     = 12
-	usualDrafts     = 4
-	maxDrafts       = 14
-	largeProgram    = 5000 // in the survey's units of work; beyond it only two drafts are made
-	samplingSlack   = 1.04 // between the errors on samples and those that the prover is asked for
-	leastClaim      = 0.2  // of a curve's tolerance: proving less is not worth the time
-	missCaution     = 1.5  // for each failed proof of a curve
-	amplyAboveFloor = 1e4
-	nearFloor       = 100
-	roundingRoom    = 0.99 // of the tolerance, for the gadgets' errors
+	openingRounds = 10 // of the market
+	firstRounds   = 24
+	laterRounds   = 12
+	usualDrafts   = 4
+	maxDrafts     = 14
+	largeProgram  = 5000 // in the survey's units of work; beyond it only two drafts are made
+	samplingSlack = 1.04 // between the errors on samples and those that the prover is asked for
+	leastClaim    = 0.2  // of a curve's tolerance: proving less is not worth the time
+	missCaution   = 1.5  // for each failed proof of a curve
+	// A share of so many times its rounding floor may be what a curve misses; beyond the second, it cannot be.
+	nearFloor, amplyAboveFloor = 100, 1e4
+	roundingRoom               = 0.99 // of the tolerance, for the gadgets' errors
 )
 
 // design drafts the gadgets about so many times, since each draft shows how their sizes grow and
@@ -100,7 +99,7 @@ func (p *planner) relieve(steps []int, shares []gadget.Errors) (helps bool) {
 		floor := &p.market.floors[s]
 		if ample := shares[s].Value / p.roundingFloor(s); ample < nearFloor || (ample < amplyAboveFloor && floor.Slope == 0) || !p.market.gradients {
 			floor.Value, helps = min(1.5+ample/4, 4)*shares[s].Value, true
-		} else if p.market.gradients && p.gadgets() > 1 {
+		} else if p.gadgets() > 1 {
 			floor.Slope, helps = 1.6*shares[s].Slope, true
 		}
 	}
@@ -122,72 +121,4 @@ func (p *planner) unlessDesigned(err error) error {
 		return nil
 	}
 	return err
-}
-
-// trimBudget bounds the work, in the survey's units, of taking spare bits off products.
-const trimBudget = 20_000_000
-
-// trimProducts spends what the draft leaves of the tolerance.
-func (p *planner) trimProducts(d *draft) {
-	var open []int
-	for s := range d.steps {
-		if d.bits[s] != nil {
-			open = append(open, s)
-		}
-	}
-	trials := trimBudget / (len(p.market.sites) * (p.program.Derivatives + len(d.steps)))
-	for ; len(open) > 0 && trials > 0; trials-- {
-		s, before := open[0], *d.bits[open[0]]
-		open = open[1:]
-		d.setBits(s, [2]int{before[1], before[0] - 1})
-		if before[0] > 1 && p.market.fits(d.claims) && p.withinReach(d) {
-			open = append(open, s)
-		} else {
-			d.setBits(s, before)
-		}
-	}
-}
-
-func (p *planner) withinReach(d *draft) bool {
-	for _, at := range p.market.sites {
-		p.market.forward(at, d.claims)
-		for s, value := range at.values {
-			if !d.steps[s].Reach.Encloses(value.Widen(1.1 * p.market.values[s])) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// adopt completes a draft that fits, and keeps it if it is the smallest so far.
-func (p *planner) adopt(d *draft) error {
-	p.trimProducts(d)
-	cert := &circuit.Certificate{
-		Setting: p.style.Setting, Choices: p.choices, Steps: d.steps, Banks: d.banks,
-		Gradients: p.survey.sense, Power: integralPower(p.options.Norm), Units: p.goal.units(), Apart: p.style.Steady && p.market.gradients,
-		KinkMargin: p.kinkMargin, Splits: p.survey.root.splits(nil),
-	}
-	for s, bits := range d.bits {
-		cert.Steps[s].Product = new(circuit.Product)
-		for k := range bits {
-			fold, found := p.style.Fold(bits[k], 2)
-			if !found {
-				return circuit.ErrTooLarge
-			}
-			cert.Steps[s].Product[k], d.cost = fold.Square, d.cost+p.style.Cost(fold.Weights, fold.Relus)
-		}
-	}
-	reading := chooseKept(p.program, cert, &p.style)
-	if reading > relu.MaxWeights || (p.style.Budget > 0 && max(reading, d.cost) > 2*p.style.Budget) {
-		return circuit.ErrTooLarge
-	}
-	made, err := expanded(p.program, p.style, cert)
-	if err != nil {
-		return err
-	}
-	if p.cert == nil || made.cost() < p.cost() {
-		p.shaped = made
-	}
-	return nil
 }

@@ -137,6 +137,9 @@ func (p *parser) failUnknownFunction(t token) {
 
 func (p *parser) failUnknownName(t token) {
 	name := p.short(t)
+	if _, ok := lookUpBuiltin(strings.ToLower(name)); ok && p.peek().kind == '[' {
+		p.fail(t, "a function's argument goes in parentheses: write %s(…)", strings.ToLower(name))
+	}
 	if _, ok := lookUpBuiltin(name); ok {
 		p.failBareFunction(t)
 	}

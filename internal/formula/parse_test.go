@@ -63,7 +63,7 @@ func TestMeaning(t *testing.T) {
 func TestFormulaErrors(t *testing.T) {
 	for marked, says := range map[string]string{
 		"2‸x": "2*x", "2‸(x+1)": "2*(", "(x+1)‸(x-1)": ")*(", "‸x(x+1)": "x*(", "2‸π": "2*π", "‸xy": "x*y", "‸sinx": "sin(x)",
-		"‸sin x": "sin(x)", "‸sin²(x)": "sin(x)^2", "‸sin + 1": "needs an argument", "‸sine(x)": "did you mean sin?",
+		"‸sin x": "sin(x)", "‸Sin[x]": "sin(…)", "f‸(x) = sin(x)": "write f = …", "‸sin²(x)": "sin(x)^2", "‸sin + 1": "needs an argument", "‸sine(x)": "did you mean sin?",
 		"‸Cos(x)": "did you mean cos?", "‸sqtr(x)": "did you mean sqrt?", "‸jnp.exp(x)": "did you mean exp?", "‸gamma(x)": "the functions are",
 		"x + ‸z": "--var z=LO:HI", "‸X": "did you mean x?", "‸|x|": "abs(x)", "0‸,5*x": "point", "‸sin(0,5)": "point",
 		"‸log(x, 2)": "log(x)/log(b)", "‸max(x)": "at least 2", "‸sin()": "1 argument", "sin‸(x": "never closed", "x‸)": "closes nothing",

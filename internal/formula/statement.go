@@ -72,6 +72,13 @@ func (s statement) marksOutput() bool {
 	return s.text.isFile && s.isWord(0, "output") && s.at(1).kind == nameToken
 }
 
+// definesFunction reports whether the statement reads like f(x, y) = from token i on.
+func (s statement) definesFunction(i int) bool {
+	equals := slices.IndexFunc(s.tokens, func(t token) bool { return t.kind == '=' })
+	return equals > i+2 && s.at(i).kind == nameToken && s.at(i+1).kind == '(' && s.at(equals-1).kind == ')' &&
+		!slices.ContainsFunc(s.tokens[i+2:equals-1], func(t token) bool { return t.kind != nameToken && t.kind != ',' })
+}
+
 // definedName is the index of the token that a definition or a formula names.
 func (s statement) definedName() (int, bool) {
 	i := 0
@@ -181,6 +188,8 @@ func (r *reader) readLine() {
 		if r.marksOutput() || !r.text.isFile {
 			r.addOutput(d, r.at(i))
 		}
+	case r.definesFunction(i):
+		r.fail(r.at(i+1), "a name takes no list of arguments; write %s = …, and give each input a range", r.short(r.at(i)))
 	case r.marksOutput():
 		r.readOutputList()
 	case r.text.isFile && r.at(0).kind != nameToken:

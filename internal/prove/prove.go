@@ -43,6 +43,9 @@ func Prove(ctx context.Context, problem *formula.Problem, network *relu.Network,
 	if err != nil {
 		return nil, err
 	}
+	if cert.Folds() > network.Hidden() { // a short certificate could describe a huge circuit
+		return nil, errNotDescribed
+	}
 	ideal, err := circuit.Expand(p, cert)
 	if err != nil {
 		return nil, err

@@ -49,6 +49,8 @@ type rounding struct {
 	stray     error     // the first weight found that the circuit has no place for
 }
 
+var errNotDescribed = errors.New("the network does not have the neurons that its certificate describes")
+
 func newRounding(ideal *circuit.Circuit, network *relu.Network, cert *circuit.Certificate, box []interval.Interval) (*rounding, error) {
 	if err := network.Validate(); err != nil {
 		return nil, err
@@ -56,7 +58,7 @@ func newRounding(ideal *circuit.Circuit, network *relu.Network, cert *circuit.Ce
 	count := network.Inputs() + network.Hidden()
 	if network.Inputs() != ideal.Inputs || network.Hidden() < len(ideal.Hidden) || network.Outputs() != len(ideal.Outputs) ||
 		len(cert.Neurons) != ideal.Inputs+len(ideal.Hidden) || len(cert.Units) != ideal.Inputs {
-		return nil, errors.New("the network does not have the neurons that its certificate describes")
+		return nil, errNotDescribed
 	}
 	r := &rounding{
 		leastUnit: 1, ideal: ideal, network: network, layerStart: []int{0},
