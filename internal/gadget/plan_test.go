@@ -43,7 +43,7 @@ func TestEachKindOfBankWinsSomewhere(t *testing.T) {
 		tolerance           Errors
 		holds               func(*circuit.Bank) bool
 	}{
-		{"a broken line", "0:1", "exp(x)", Errors{3e-2, math.Inf(1)}, func(b *circuit.Bank) bool { return squares(b) == 0 && len(b.Knots) > 0 }},
+		{"a broken line", "0:2", "atan(9*x)", Errors{3e-2, math.Inf(1)}, func(b *circuit.Bank) bool { return squares(b) == 0 && len(b.Knots) > 0 }},
 		{"one square", "0:1", "x^2", Errors{1e-9, 1e-6}, func(b *circuit.Bank) bool { return squares(b) == 1 && len(b.Knots) == 0 }},
 		{"quartic pieces", "0.01:9", "log(x)", Errors{1e-5, 1e-4}, func(b *circuit.Bank) bool { return squares(b) == 3 && len(b.Knots) > 10 }},
 		{"mirrors", "0:1", "sin(400*x)", Errors{1e-4, 1}, func(b *circuit.Bank) bool { return len(b.Mirrors) >= 7 && len(b.Knots) < 30 }},
