@@ -75,8 +75,8 @@ func (p *planner) unboundedRefusal(at *site, s int) error {
 }
 
 func (p *planner) kinkRefusal(s int, where string) error {
-	return impossible(p.refuse(s, fmt.Sprintf("%s switches %s along a curve that a network can only approximate, so its kink would move and the gradient there would be wrong: "+
-		"use --norm Linf, any Lp, or Ws,p with s < 1", p.describe(s), where)))
+	return impossible(p.refuse(s, fmt.Sprintf("%s switches %s between branches that a network can only approximate, so its kink would move and the gradient there would be wrong: "+
+		"use --norm Linf, any Lp, or Ws,p with s < 1; or, if the kink is straight, put it on a linear term, as in abs(x)*abs(y) or sin(abs(x))", p.describe(s), where)))
 }
 
 // belowRounding marks a refusal that a wider tolerance would lift.
