@@ -70,9 +70,17 @@ func (m *foldMaker) addSquare(u, sum form) form {
 func randomFolds(rng *rand.Rand, exact bool) *Graph {
 	m := foldMaker{Graph{LayerSize: []int{2}, RowStart: []int{0}}, rng, exact, 8 << rng.IntN(6)}
 	x := form{}.plus(0, m.weight())
-	inner := m.row(m.addSquare(x, m.addSquare(x.plus(1, m.weight()), x)), 1)
+	inner := m.addSquare(x, m.addSquare(x.plus(1, m.weight()), x))
+	if rng.IntN(2) == 0 {
+		inner = form{}.plus(m.row(inner, 1), 1)
+	} else if rng.IntN(2) == 0 { // the chain's first row is written in parts, with other rows between them
+		inner = x
+		for range 1 + rng.IntN(6) {
+			inner = inner.plus(m.row(x, m.weight()), m.weight())
+		}
+	}
 	stray := int32(rng.IntN(m.neurons()))
-	m.row(m.addSquare(form{}.plus(inner, 1), form{}.plus(1, 1)).plus(stray, m.weight()), 0)
+	m.row(m.addSquare(inner, form{}.plus(1, 1)).plus(stray, m.weight()), 0)
 	return &m.Graph
 }
 

@@ -74,7 +74,11 @@ func (w *writer[T]) writeRows(s step) {
 		if s.from == 0 {
 			w.slot[neuron] = w.takeSlot()
 		}
-		w.code = append(w.code, w.slot[neuron], w.gate(w.original[neuron]))
+		gate := uint32(0) // a chain numbers its own gates when it is written, as a Pair needs two in a row
+		if w.chain[neuron] == nil {
+			gate = w.gate(w.original[neuron])
+		}
+		w.code = append(w.code, w.slot[neuron], gate)
 		w.constants = append(w.constants, T(w.Bias[neuron-w.inputs]))
 	}
 	for _, t := range terms {

@@ -171,6 +171,7 @@ func (r *rounding) derivativeUnderflow() float64 {
 // adjointsFinite reports whether reverse mode cannot overflow, given a proved
 // gradient bound in units. That bound includes a rounding of each weight times
 // its source's gradient and its target's adjoint, and so limits the adjoints.
+// A bound for one input alone may limit them maxApart times less, which the ceiling leaves room for.
 func (r *rounding) adjointsFinite(bound float64) bool {
 	gentlest := math.Inf(1)
 	for neuron, steepness := range r.steepness {
