@@ -28,8 +28,8 @@ type tally struct {
 func main() {
 	first := flag.Uint64("seed", 0, "the first case")
 	cases := flag.Int("cases", 1000, "how many cases to try")
-	runs := flag.Int("runs", 200, "about how many points to try on each network")
-	patience := flag.Duration("patience", 10*time.Second, "give up on a build after this long")
+	runs := flag.Int("runs", 160, "about how many points to try on each network")
+	patience := flag.Duration("patience", 8*time.Second, "give up on a build after this long")
 	flag.Parse()
 	debug.SetGCPercent(800) // little stays alive between cases
 

@@ -56,10 +56,17 @@ func compile(ctx context.Context, problem *formula.Problem, options Options) (*R
 	if rounds := errors.As(refusal, new(belowRounding)) || (options.Setting.Single && errors.As(refusal, new(tooFewLayers))); !rounds {
 		return result, refusal
 	}
-	if all, err := withCandidates(usual, wider, reserveRewrites); err == nil {
-		options.steady = true
+	all, err := withCandidates(usual, wider, reserveRewrites)
+	if err != nil {
+		return nil, refusal
+	}
+	options.steady = true
+	for _, options.hopeful = range []bool{false, true} {
 		if result, err = smallest(ctx, problem, all, options); err == nil {
 			return result, nil
+		}
+		if !errors.As(err, new(belowRounding)) || options.limitsLayers() || operations(problem) > maxAdvisedOperations {
+			break // another search would keep the refusal waiting too long
 		}
 	}
 	return nil, cmp.Or(ctx.Err(), refusal)

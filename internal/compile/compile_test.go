@@ -185,6 +185,8 @@ func TestRoundingIsKeptOutOfTheWay(t *testing.T) {
 		{"x=-1e6:-1e6+2", "sin(18*(x + 1e6)) + exp(-1e5*(x + 1e6 - 0.7123)^2)", "W1,inf", 1e-7, false},
 		{"x=0:1 w=-3e-12:7e-12", "(w/1e-11)^3*(x + w/1e-11)*(w/1e-11 + x^2)", "W1,inf", 0.05, true},
 		{"x=-0.3:3.7 y=-1:-0.5", "exp(-x^2) + exp(-1e2*(y - 0.7123)^2);softplus(y*x)", "H1", 5e-4, false},
+		{"x=-2:0 y=-1:3", "sigmoid(y) + exp(-1e3*(x - 0.7123)^2)", "W1,inf", 0.08, true},
+		{"y=-2:-1.5 z=-1:3", "sinc(log1p((z*(4*y/3 - 1.7))^2))", "W1,inf", 1e-3, true},
 		{"x=1:4", "erf(x*(4*x + 2.5))", "W1,inf", 1e-5, false},
 		{"x=0:4 y=0:1", "exp(-(x + 8)^2);tanh(y)*x", "W1,inf", 1e-5, false},
 		{"x=-0.3:0.7 y=0:1e12 z=0:1", "tanh(x);y/1e12*z - x", "W1,inf", 1e-4, false},

@@ -114,7 +114,7 @@ func (s *shapeSearch) withinBudget(ctx context.Context, limit, budget int) (best
 		return s.deepest
 	}
 	for _, kind := range []gadget.Style{{Nesting: gadget.AnyNesting}, {Nesting: 2}, {Nesting: 1}, {}, {Nesting: 1, Flat: true}, {Flat: true}} {
-		kind.Setting, kind.Relus, kind.Steady, kind.Budget = s.style.Setting, s.style.Relus, s.style.Steady, budget
+		kind.Setting, kind.Relus, kind.Steady, kind.Hopeful, kind.Budget = s.style.Setting, s.style.Relus, s.style.Steady, s.style.Hopeful, budget
 		if best != nil {
 			kind.Budget = best.cost()
 		}

@@ -26,7 +26,7 @@ type Options struct {
 	// Progress, if set, is told of each stage as it begins.
 	Progress func(stage string)
 
-	steady bool // see gadget.Style
+	steady, hopeful bool // see gadget.Style
 }
 
 // Quantity is a measure of a network's size.
@@ -54,7 +54,7 @@ func (o *Options) shifted() bool { return o.Side != EitherSide || o.ExactAt != n
 
 // style is that of the deepest design.
 func (o *Options) style() *gadget.Style {
-	return &gadget.Style{Setting: o.Setting, Relus: o.Minimize == Relus, Steady: o.steady, Nesting: gadget.AnyNesting}
+	return &gadget.Style{Setting: o.Setting, Relus: o.Minimize == Relus, Steady: o.steady, Hopeful: o.hopeful, Nesting: gadget.AnyNesting}
 }
 
 func (o *Options) limitsLayers() bool { return o.MaxLayers > 0 || o.Minimize == Layers }

@@ -78,5 +78,5 @@ func (n lineNoise) errors(nodeTerms int, nodeSteepness float64, style *Style) Er
 	if style.Steady {
 		value = 0.6 * (min(terms, 2*math.Log2(terms)+2) + 2) * (n.size + 1.5*n.nodes)
 	}
-	return Errors{value + n.hinges, (terms + 1) * (n.bends + 2*nodeSteepness)}.Times(style.Roundoff())
+	return Errors{value + n.hinges, (terms + 1) * (n.bends + 2*nodeSteepness)}.Times(style.estimated(1))
 }

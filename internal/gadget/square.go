@@ -21,6 +21,8 @@ type Style struct {
 	Flat bool
 	// Steady spends weights and layers on rounding less.
 	Steady bool
+	// Hopeful takes rounding to be well below its estimates, and leaves it to the prover to say no.
+	Hopeful bool
 	// Budget, unless it is zero, is a cost past which no design is of use.
 	Budget int
 }
@@ -47,9 +49,17 @@ func (s *Style) MaxBits() int { return int(math.Log2(2 / s.SquareErrors(math.Max
 // Noise is the unit in which rounding is estimated. Its factors are fitted to what the prover finds.
 func (s *Style) Noise() float64 {
 	if s.Steady {
-		return s.Roundoff() / 14
+		return s.estimated(1.0 / 14)
 	}
 	return s.Roundoff() * 0.7
+}
+
+// estimated turns an estimate in roundoffs into the error that the style expects.
+func (s *Style) estimated(roundoffs float64) float64 {
+	if s.Hopeful {
+		roundoffs *= 0.3
+	}
+	return roundoffs * s.Roundoff()
 }
 
 // SquareErrors are those of a square of so many bits on [−1, 1]. The rounding in

@@ -77,6 +77,9 @@ type Limits struct {
 	Derivatives []float64
 }
 
+// unseenShare of an output's size is lost in rounding. A slope that moves it less has no scale of its own, and borrows one.
+const unseenShare = 0x1p-48
+
 // For works out the limits of an output. The extent is read only for a relative tolerance.
 func (t *Tolerance) For(output int, box []interval.Interval, extent Extent) Limits {
 	pick := func(numbers []float64) float64 { return numbers[min(output, len(numbers)-1)] }
@@ -95,7 +98,7 @@ func (t *Tolerance) For(output int, box []interval.Interval, extent Extent) Limi
 		l.Whole *= ofOne * extent.scaleIn(t.Norm)
 		for i, side := range box {
 			slope := extent.Slopes[i]
-			if slope == 0 || extent.Spread == 0 {
+			if extent.Spread == 0 || slope*side.Width() <= unseenShare*extent.Size {
 				slope = max(slope, extent.Scale()/side.Width())
 			}
 			l.Derivatives[i] *= ofOne * slope
