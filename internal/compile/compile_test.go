@@ -130,6 +130,10 @@ func TestASubnormalWeightCountsTwice(t *testing.T) {
 	}
 }
 
+func TestASquaredRootHasASlopeAtZero(t *testing.T) {
+	build(t, "x=0:1 y=0.5:1", "log(0.1 + sqrt(x*y)^2)", within(t, 1e-2, "W1,inf"))
+}
+
 func TestTwoSpellingsOfOneArgumentShareABank(t *testing.T) {
 	build(t, "x=0:1 y=0:1 z=0:1", "(x*y + x*z)^2 + (x*(y + z) + 1)^2", within(t, 1e-2, "W1,inf"))
 }

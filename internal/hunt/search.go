@@ -160,14 +160,20 @@ func (s *search) truth(x []float64) (y, dy []interval.Interval) {
 		out[o] = make(series.Series, 2)
 	}
 	y, dy = make([]interval.Interval, len(out)), make([]interval.Interval, len(out)*len(x))
+	point := make([]interval.Interval, len(x))
+	for i := range x {
+		point[i] = interval.Point(x[i])
+	}
+	s.outputs.Intervals(point, y)
 	for along := range x {
 		for i, side := range s.box {
-			in[i] = series.Series{interval.Point(x[i]).Widen(blur * max(-side.Lo, side.Hi)), {}}
+			// A series holds almost everywhere on its cell. On a lone point it would give sqrt(x)^2 the slope 0·∞ = 0.
+			in[i] = series.Series{point[i].Widen(max(blur*max(-side.Lo, side.Hi), 0x1p-200*(side.Hi-side.Lo))), {}}
 		}
 		in[along][1] = interval.Point(1)
 		s.outputs.Series(in, out)
 		for o := range out {
-			y[o], dy[o*len(x)+along] = out[o][0], out[o][1]
+			dy[o*len(x)+along] = out[o][1]
 		}
 	}
 	return y, dy
